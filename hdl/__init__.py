@@ -1,0 +1,1 @@
+"""Amaranth building blocks. Nothing here touches a file or starts a process."""

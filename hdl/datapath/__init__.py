@@ -1,0 +1,72 @@
+"""The datapath pipeliner: arithmetic is written once, without widths or registers.
+
+Operators on `Expr` record a graph whose nodes know their value range and their source line.
+`evaluate` runs that graph on NumPy arrays, and `Pipeline` turns it into a circuit for a clock.
+"""
+
+from rasterloom.hdl.datapath.arithmetic import (
+    any_of,
+    argmin,
+    distance,
+    divide,
+    maximum,
+    minimum,
+    pick,
+    popcount,
+    weighted_median,
+)
+from rasterloom.hdl.datapath.evaluate import evaluate
+from rasterloom.hdl.datapath.expr import (
+    Expr,
+    Operand,
+    as_expr,
+    fixed,
+    lookup,
+    pack,
+    total,
+    unpack,
+    variable,
+    where,
+)
+from rasterloom.hdl.datapath.graph import DatapathError, Range
+from rasterloom.hdl.datapath.pipeline import Kept, Pipeline
+from rasterloom.hdl.datapath.records import Record, from_word, leaves
+from rasterloom.hdl.datapath.state import Loop, Store, previous, recall
+from rasterloom.hdl.datapath.technology import Delays, Multipliers, Technology
+
+__all__ = [
+    "DatapathError",
+    "Delays",
+    "Expr",
+    "Kept",
+    "Loop",
+    "Multipliers",
+    "Operand",
+    "Pipeline",
+    "Range",
+    "Record",
+    "Store",
+    "Technology",
+    "any_of",
+    "argmin",
+    "as_expr",
+    "distance",
+    "divide",
+    "evaluate",
+    "fixed",
+    "from_word",
+    "leaves",
+    "lookup",
+    "maximum",
+    "minimum",
+    "pack",
+    "pick",
+    "popcount",
+    "previous",
+    "recall",
+    "total",
+    "unpack",
+    "variable",
+    "weighted_median",
+    "where",
+]

@@ -1,0 +1,157 @@
+"""Larger operations, built from the graph's few small ones so that registers can fall inside."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from rasterloom.hdl.datapath.expr import (
+    Expr,
+    Operand,
+    align,
+    apply,
+    as_expr,
+    lookup,
+    narrow,
+    pack,
+    total,
+    where,
+)
+from rasterloom.hdl.datapath.graph import DatapathError, Op, Range
+
+T = TypeVar("T")
+
+
+def _tree(combine: Callable[[T, T, int], T], leaves: Iterable[T]) -> T:
+    """Combine neighbours level by level. `combine` also gets the level, from 0."""
+    items, level = list(leaves), 0
+    if not items:
+        raise DatapathError("there is nothing to choose from; give at least one value")
+    while len(items) > 1:
+        pairs = zip(items[::2], items[1::2], strict=False)
+        items = [combine(a, b, level) for a, b in pairs] + items[len(items) & ~1 :]
+        level += 1
+    return items[0]
+
+
+def _lesser(a: Expr, b: Expr, b_wins: Expr) -> Expr:
+    bounds = Range(min(a.range.lo, b.range.lo), min(a.range.hi, b.range.hi))
+    # The loser's upper bits are never chosen, so they need no multiplexer.
+    return narrow(where(b_wins, b.wrap_to(bounds), a.wrap_to(bounds)), bounds)
+
+
+def _greater(a: Expr, b: Expr) -> Expr:
+    bounds = Range(max(a.range.lo, b.range.lo), max(a.range.hi, b.range.hi))
+    return narrow(where(a < b, b, a), bounds)
+
+
+def minimum(*operands: Operand) -> Expr:
+    """The least operand, by a balanced tree."""
+    values, fraction = align(*operands)
+    return _tree(lambda a, b, _: _lesser(a, b, b < a), values).scaled(fraction)
+
+
+def maximum(*operands: Operand) -> Expr:
+    """The greatest operand, by a balanced tree."""
+    values, fraction = align(*operands)
+    return _tree(lambda a, b, _: _greater(a, b), values).scaled(fraction)
+
+
+def argmin(operands: Sequence[Operand]) -> tuple[Expr, Expr]:
+    """The least operand and its position. The first of equals wins."""
+
+    def match(a: tuple[Expr, Expr], b: tuple[Expr, Expr], level: int) -> tuple[Expr, Expr]:
+        b_wins = b[0] < a[0]
+        low_bits = where(b_wins, b[1], a[1])
+        return _lesser(a[0], b[0], b_wins), b_wins << level | low_bits
+
+    values, fraction = align(*operands)
+    least, position = _tree(match, ((value, as_expr(0)) for value in values))
+    return least.scaled(fraction), narrow(position, Range(0, len(values) - 1))
+
+
+def pick(position: Expr, operands: Sequence[Operand]) -> Expr:
+    """The operand at `position`. Any other position gives one of the operands."""
+    return _tree(lambda a, b, level: where(position.bits(level), b, a), map(as_expr, operands))
+
+
+def any_of(flags: Sequence[Operand]) -> Expr:
+    """Whether any flag is set."""
+    return pack(flags) != 0
+
+
+def distance(a: Expr, b: Expr, *, limit: int) -> Expr:
+    """`min(abs(a - b), limit)` for integers and a small `limit`, in a single carry chain."""
+    difference, width = a - b, limit.bit_length()
+    coarse = difference >> width
+    near = lookup(difference.wrap(width + 1, signed=True), lambda value: min(abs(value), limit))
+    return where(lookup(coarse, lambda value: value in (-1, 0)), near, limit)
+
+
+def popcount(word: Expr) -> Expr:
+    """The number of ones in an unsigned word, by layers of full adders."""
+    if word.range.signed:
+        raise DatapathError(f"cannot count the ones of a value in {word.range}; wrap() it first")
+    # columns[k] is a list of words, each of whose bits is worth 2 ** k.
+    columns = [[word.raw]]
+    while any(sum(each.range.width for each in column) > 2 for column in columns):
+        layer: list[list[Expr]] = [[] for _ in range(len(columns) + 1)]
+        for weight, column in enumerate(columns):
+            bits = pack(column)
+            third, spare = divmod(bits.range.width, 3)
+            if third:
+                thirds = [bits.bits(part * third, third) for part in range(3)]
+                layer[weight].append(apply(Op.PARITY, thirds, Range.of_bits(third)))
+                layer[weight + 1].append(apply(Op.MAJORITY, thirds, Range.of_bits(third)))
+            if spare:
+                layer[weight].append(bits >> 3 * third)
+        columns = [column for column in layer if column]
+    words = [pack(column) for column in columns]
+    count = total(pack([each.bits(row) for each in words]) for row in range(2))
+    return narrow(count, Range(0, word.range.width))
+
+
+def divide(
+    numerator: Operand, denominator: Operand, *, fraction: int = 0, width: int | None = None
+) -> Expr:
+    """The quotient with `fraction` bits behind the point, rounded toward zero.
+
+    Its magnitude saturates at `width` bits, by default enough for any quotient. Dividing by zero
+    gives that largest magnitude with the numerator's sign. Each bit costs one subtractor.
+    """
+    (n, d), _ = align(numerator, denominator)
+    dividend, divisor = abs(n) << fraction, abs(d)
+    if width is None:
+        width = max((dividend.range.hi // max(divisor.range.lo, 1)).bit_length(), 1)
+    remainder = dividend >> width
+    overflow = remainder >= divisor
+    digits: list[Expr] = []
+    for place in reversed(range(width)):
+        partial = pack([dividend.bits(place), remainder.wrap(divisor.range.width)])
+        trial = partial - divisor
+        digits.insert(0, trial >= 0)
+        remainder = where(digits[0], trial, partial)
+    quotient = where(overflow, (1 << width) - 1, pack(digits))
+    return where((n < 0) ^ (d < 0), -quotient, quotient).scaled(fraction)
+
+
+def weighted_median(values: Sequence[Expr], weights: Sequence[Operand]) -> Expr:
+    """The greatest integer that values with over half of all the weight reach or exceed.
+
+    Values are unsigned, and some weight must be positive. The result is voted on one bit at a
+    time from the top, so the cost is linear in the number of values, where a sort's is not.
+    """
+    if any(value.range.signed or value.fraction for value in values):
+        raise DatapathError("a weighted median takes unsigned integers; add an offset first")
+    half = total(weights) >> 1
+    # A value that has lost a vote is known to be above or below the median, and keeps saying so.
+    settled = [as_expr(0) for _ in values]
+    votes = list(settled)
+    digits: list[Expr] = []
+    for place in reversed(range(max(value.range.width for value in values))):
+        votes = [
+            where(done, vote, value.bits(place))
+            for done, vote, value in zip(settled, votes, values, strict=True)
+        ]
+        digit = total(vote * weight for vote, weight in zip(votes, weights, strict=True)) > half
+        settled = [done | (vote ^ digit) for done, vote in zip(settled, votes, strict=True)]
+        digits.insert(0, digit)
+    return narrow(pack(digits), Range(0, max(value.range.hi for value in values)))

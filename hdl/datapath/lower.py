@@ -1,0 +1,123 @@
+"""Builds the logic and registers of a scheduled graph."""
+
+import re
+from collections.abc import Mapping
+
+from amaranth.hdl import Assert, Const, Module, Signal, Value
+from amaranth.lib.memory import Memory
+
+from rasterloom.hdl.datapath.graph import Node, Op, Words
+from rasterloom.hdl.datapath.operators import build
+from rasterloom.hdl.datapath.schedule import Schedule
+from rasterloom.hdl.datapath.technology import is_memory_read
+from rasterloom.hdl.ram import Ram, delay_line
+
+_WIRING = (Op.SHIFT, Op.WRAP, Op.NARROW, Op.WITHIN, Op.CONCAT)
+
+
+class Stages:
+    """Adds a graph to `m`. The stages never stall; `valid[stage]` marks those that hold a beat.
+
+    `wires` drives the graph's inputs by name. With `checked`, declared bounds become assertions.
+    """
+
+    def __init__(
+        self,
+        m: Module,
+        schedule: Schedule,
+        wires: Mapping[str, Value],
+        entering: Value,
+        *,
+        checked: bool,
+    ) -> None:
+        self._m, self._schedule, self._wires, self._checked = m, schedule, wires, checked
+        self._number = {node: index for index, node in enumerate(schedule.nodes)}
+        self._copies: dict[Node, list[Value]] = {}
+        self._rams: dict[Words, Ram] = {}
+
+        self.valid = [entering]
+        for stage in range(max([schedule.depth, *schedule.stage.values()])):
+            self.valid.append(Signal(name=f"valid_{stage + 1}"))
+            m.d.sync += self.valid[-1].eq(self.valid[-2])
+
+        for node in schedule.nodes:
+            if node.op is not Op.WRITE:
+                self._copies[node] = [self._value(node)]
+        for node in schedule.nodes:
+            if node.op in (Op.PREVIOUS, Op.WRITE):
+                self._remember(node)
+
+    def at(self, node: Node, stage: int) -> Value:
+        """The node's value for the beat in `stage`. All users share one chain of registers."""
+        if node.op is Op.CONSTANT:
+            return Const(node.range.lo, node.range.shape)
+        if node.op is Op.SETTING:
+            return self._wires[node.detail]
+        copies, ready = self._copies[node], self._schedule.ready(node)
+        while ready + len(copies) <= stage:
+            copies.append(self._signal(node, f"_s{ready + len(copies)}"))
+            self._m.d.sync += copies[-1].eq(copies[-2])
+        return copies[stage - ready]
+
+    def _name(self, node: Node) -> str:
+        function = re.sub(r"[^A-Za-z0-9]+", "_", node.source.function).strip("_")
+        return f"{function or 'node'}_{self._number[node]}"
+
+    def _signal(self, node: Node, suffix: str = "") -> Signal:
+        signal = Signal(node.range.shape, name=self._name(node) + suffix, reset_less=True)
+        signal.src_loc = (node.source.file, node.source.line)
+        return signal
+
+    def _ram(self, read: Node) -> Ram:
+        ram = self._rams[read.detail] = Ram(read.range.width, read.detail.depth)
+        self._m.submodules[f"{self._name(read)}_store"] = ram
+        return ram
+
+    def _value(self, node: Node) -> Value:
+        stage = self._schedule.stage[node]
+        operands = [self.at(each, stage) for each in node.inputs() if each.op is not Op.WRITE]
+        if node.op is Op.PREVIOUS:
+            return self._signal(node)
+        if node.op is Op.INPUT:
+            logic = self._wires[node.detail]
+        elif node.op is Op.READ:
+            ram = self._ram(node)
+            self._m.d.comb += [ram.read_address.eq(operands[0]), ram.read.eq(1)]
+            logic = ram.read_data
+        elif is_memory_read(node):
+            table = Memory(shape=node.range.shape, depth=len(node.detail), init=node.detail)
+            self._m.submodules[f"{self._name(node)}_table"] = table
+            port = table.read_port()
+            self._m.d.comb += port.addr.eq(operands[0])
+            logic = port.data
+        else:
+            logic = build(node, operands)
+
+        if node.op is Op.WITHIN and self._checked:
+            inside = (logic >= node.range.lo) & (logic <= node.range.hi)
+            message = f"{node.source}: a value is outside the declared {node.range}"
+            self._m.d.sync += Assert(inside | ~self.valid[stage], message)
+        if node.op in _WIRING and len(logic) >= node.range.width:
+            low_bits: Value = logic[: node.range.width]
+            return low_bits.as_signed() if node.range.signed else low_bits
+        signal = self._signal(node)
+        self._m.d.comb += signal.eq(logic)
+        return signal
+
+    def _remember(self, node: Node) -> None:
+        stage = self._schedule.stage[node]
+        *operands, when = (self.at(each, stage) for each in node.operands)
+        always = node.operands[-1].range == (1, 1)
+        enable = self.valid[stage] if always else self.valid[stage] & when
+        if node.op is Op.WRITE:
+            ram = self._rams[node.detail]
+            self._m.d.comb += [
+                ram.write_address.eq(operands[0]),
+                ram.write_data.eq(operands[1]),
+                ram.write.eq(enable),
+            ]
+        else:
+            beats, initial = node.detail
+            output = self._copies[node][0]
+            assert isinstance(output, Signal)
+            delay_line(self._m, operands[0], output, beats=beats, enable=enable, initial=initial)

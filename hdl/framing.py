@@ -1,0 +1,175 @@
+"""Turns whatever arrives on an AXI4-Stream Video port into whole frames."""
+
+from typing import Any
+
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from rasterloom.hdl.latency import Latency
+from rasterloom.hdl.queue import Queue
+from rasterloom.hdl.video import video
+
+# Sticky status bits, from bit 0 upward.
+FAULTS = {
+    "short_line": "a line ended early, and was padded with zeros",
+    "long_line": "a line ran past the width, and was cut",
+    "short_frame": "a frame began before the last one ended, which was padded with zeros",
+    "long_frame": "pixels came after a frame's last line, and were dropped",
+    "overrun": "a source moved on while tready was low, so pixels were lost",
+    "dropped_frame": "a frame had no partner on another input, and was dropped",
+}
+FAULT_LAYOUT = data.StructLayout(dict.fromkeys(FAULTS, 1))
+
+# Beats that may arrive while the inputs agree to start a frame.
+_STARTING = 16
+
+
+def raw_video(pixel: Any) -> data.StructLayout:
+    """A beat as AXI4-Stream Video has it: `user` starts a frame and `last` ends a line."""
+    return data.StructLayout({"pixel": pixel, "user": 1, "last": 1})
+
+
+class Framer(wiring.Component):
+    """Passes on frames of exactly `width` by `height`, padding and cutting as needed.
+
+    It drops input until a frame begins, raises `waiting`, and holds the frame until `start`.
+    Meanwhile it queues up to `skew` lines and then stalls its source. A source that stalls loses
+    nothing. A camera cannot, and shows that by moving on: if the frame is still `alone` then, its
+    partner is taken to be lost, and it is dropped so that the next ones line up.
+
+    `faults` pulses the bits of `FAULTS`. The size may change only between frames.
+    """
+
+    latency = Latency(cycles=Queue.LATENCY + 6)
+
+    i: stream.Interface
+    o: stream.Interface
+    width: Signal
+    height: Signal
+    waiting: Signal
+    alone: Signal
+    start: Signal
+    faults: Any
+
+    def __init__(self, pixel: Any, *, max_width: int, max_height: int, skew: int) -> None:
+        self._skew = skew
+        self._queue = Queue(raw_video(pixel), depth=skew * max_width + _STARTING, reserve=1)
+        super().__init__(
+            {
+                "i": In(stream.Signature(raw_video(pixel))),
+                "o": Out(stream.Signature(video(pixel))),
+                "width": In(range(max_width + 1)),
+                "height": In(range(max_height + 1)),
+                "waiting": Out(1),
+                "alone": In(1),
+                "start": In(1),
+                "faults": Out(FAULT_LAYOUT),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.queue = self._queue
+        m.d.sync += [self.faults.eq(0), self.waiting.eq(0)]
+        self._accept(m)
+
+        head, faults = self._queue.o, self.faults
+        restart, emit, padding = Signal(), Signal(), Signal()
+        edges = self._position(m, restart=restart, step=emit)
+        frame_ends = edges.right & edges.bottom
+        free = self.o.ready | ~self.o.valid
+        with m.If(free):
+            m.d.sync += self.o.valid.eq(emit)
+            m.d.sync += self.o.p.edges.eq(edges)
+            m.d.sync += self.o.p.pixel.eq(Mux(padding, 0, Value.cast(head.p.pixel)))
+
+        in_step = Signal()  # The last frame ended properly, so a new one should come next.
+        with m.FSM():
+            with m.State("hunt"):
+                m.d.comb += [restart.eq(1), head.ready.eq(~head.p.user)]
+                with m.If(head.valid & head.p.user):
+                    m.next = "wait"
+                with m.Elif(head.valid):
+                    m.d.sync += faults.long_frame.eq(in_step)
+            with m.State("wait"):
+                m.d.comb += restart.eq(1)
+                with m.If(self.start):
+                    m.next = "pass"
+                with m.Elif(faults.overrun & self.alone):
+                    m.d.comb += head.ready.eq(1)
+                    m.d.sync += [faults.dropped_frame.eq(1), in_step.eq(0)]
+                    m.next = "hunt"
+                with m.Else():
+                    m.d.sync += self.waiting.eq(1)
+            with m.State("pass"):
+                early_start = head.p.user & ~(edges.left & edges.top)
+                m.d.comb += [head.ready.eq(free & ~early_start), emit.eq(head.valid & head.ready)]
+                with m.If(head.valid & early_start):
+                    m.d.sync += faults.short_frame.eq(1)
+                    m.next = "pad_frame"
+                with m.If(emit):
+                    m.d.sync += [
+                        faults.short_line.eq(head.p.last & ~edges.right),
+                        faults.long_line.eq(edges.right & ~head.p.last),
+                        in_step.eq(head.p.last),
+                    ]
+                    with m.If(frame_ends):
+                        m.next = "hunt"
+                    with m.Elif(head.p.last != edges.right):
+                        with m.If(edges.right):
+                            m.next = "cut_line"
+                        with m.Else():
+                            m.next = "pad_line"
+            with m.State("cut_line"):
+                m.d.comb += head.ready.eq(~head.p.user)
+                with m.If(head.valid & (head.p.last | head.p.user)):
+                    m.next = "pass"
+            with m.State("pad_line"):
+                m.d.comb += [padding.eq(1), emit.eq(free)]
+                with m.If(free & frame_ends):
+                    m.next = "hunt"
+                with m.Elif(free & edges.right):
+                    m.next = "pass"
+            with m.State("pad_frame"):
+                m.d.comb += [padding.eq(1), emit.eq(free)]
+                with m.If(free & frame_ends):
+                    m.next = "hunt"
+        return m
+
+    def _accept(self, m: Module) -> None:
+        """Fill the queue, and notice a source that does not wait for `ready`."""
+        queue, beat = self._queue, self.i.payload
+        taken = self.i.valid & self.i.ready
+        m.d.comb += [queue.i.payload.eq(beat), queue.i.valid.eq(taken)]
+
+        # Counting lines, not words, keeps the limit right for frames narrower than the largest.
+        lines, begun = Signal(range(self._skew + 2)), Signal()
+        overdue = lines == self._skew + 1
+        with m.If(taken & beat.user):
+            m.d.sync += [lines.eq(0), begun.eq(1)]
+        with m.Elif(taken & beat.last & ~overdue):
+            m.d.sync += lines.eq(lines + 1)
+        m.d.sync += self.i.ready.eq(queue.roomy & ~(overdue & self.waiting & self.alone))
+
+        refused, marks = Signal(), Signal(2)
+        m.d.sync += [refused.eq(self.i.valid & ~self.i.ready & begun)]
+        with m.If(self.i.valid):
+            m.d.sync += marks.eq(Cat(beat.user, beat.last))
+        with m.If(refused & (~self.i.valid | (marks != Cat(beat.user, beat.last)))):
+            m.d.sync += self.faults.overrun.eq(1)
+
+    def _position(self, m: Module, *, restart: Value, step: Value) -> Any:
+        """The edges that the next pixel out will touch."""
+        edges: Any = Signal.like(self.o.p.edges)
+        columns, rows = Signal.like(self.width), Signal.like(self.height)  # still to come
+        with m.If(restart | step):
+            m.d.sync += [columns.eq(columns - 1), edges.left.eq(0), edges.right.eq(columns == 2)]
+            with m.If(restart | edges.right):
+                m.d.sync += [columns.eq(self.width), edges.left.eq(1)]
+                m.d.sync += edges.right.eq(self.width == 1)
+                m.d.sync += [rows.eq(rows - 1), edges.top.eq(0), edges.bottom.eq(rows == 2)]
+            with m.If(restart):
+                m.d.sync += [rows.eq(self.height), edges.top.eq(1)]
+                m.d.sync += edges.bottom.eq(self.height == 1)
+        return edges
