@@ -1,0 +1,1 @@
+"""Generators: parameters in, circuits and Verilog out."""

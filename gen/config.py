@@ -1,0 +1,44 @@
+"""Reads parameters from a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from rasterloom.gen.errors import InputError
+
+FORMAT_VERSION = 1
+LARGEST_BYTES = 1 << 20
+
+
+def read_config(path: Path, core: str) -> dict[str, Any]:
+    """The parameters that `path` holds for `core`, at its top level or in a `[core]` table.
+
+    Keys are flag names; letter case, and dash against underscore, make no difference.
+    """
+    try:
+        if path.stat().st_size > LARGEST_BYTES:
+            raise InputError(f"{path} is over {LARGEST_BYTES >> 20} MiB; give a parameter file")
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+    values: dict[str, Any] = {}
+    for key, value in document.items():
+        if isinstance(value, dict) and key.lower() != core:
+            raise InputError(f"{path} has a table [{key}]; name it [{core}] or remove that line")
+        for written, each in value.items() if isinstance(value, dict) else [(key, value)]:
+            name = written.lower().lstrip("-").replace("-", "_")
+            if name in values:
+                raise InputError(f"{path} sets {name} twice; remove one")
+            values[name] = each
+
+    if (version := values.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version!r}, and this Rasterloom reads {FORMAT_VERSION}; "
+            "correct it or upgrade"
+        )
+    return values

@@ -1,0 +1,101 @@
+"""Frozen, validated option objects, from which flags, TOML keys and help text all derive."""
+
+import dataclasses
+import difflib
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from rasterloom.gen.errors import InputError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    """What one field of an options class means and may be."""
+
+    name: str = ""
+    kind: type
+    default: Any
+    help: str
+    choices: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None
+    aliases: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    register: bool = False  # also an AXI4-Lite register, which resets to the generated value
+
+    @property
+    def flag(self) -> str:
+        return flag(self.name)
+
+    @property
+    def allowed(self) -> str:
+        """The legal values, in words."""
+        if self.limits:
+            return f"{self.limits[0]:g} to {self.limits[1]:g}"
+        return ", ".join(self.choices)
+
+    def checked(self, value: Any) -> Any:
+        """`value`, typed or as text, in its one canonical form."""
+        if value is None and self.default is None:
+            return None
+        if self.kind in (int, float):
+            return self._number(value)
+        if self.choices:
+            word = str(value).strip().lower()
+            word = self.aliases.get(word, word)
+            if word not in self.choices:
+                raise InputError(f"{self.flag} {value!r} is unknown; use one of {self.allowed}")
+            return word
+        return self.kind(value)
+
+    def _number(self, value: Any) -> float:
+        try:
+            usable = isinstance(value, str | numbers.Real) and not isinstance(value, bool)
+            number = float(value) if usable else math.nan
+        except (ValueError, OverflowError):
+            number = math.nan
+        if not math.isfinite(number) or (self.kind is int and not number.is_integer()):
+            wanted = "a whole number" if self.kind is int else "a number"
+            raise InputError(f"{self.flag} {value!r} is not {wanted}; use {self.allowed}")
+        if self.limits and not self.limits[0] <= number <= self.limits[1]:
+            raise InputError(f"{self.flag} {value} is out of range; use {self.allowed}")
+        return int(number) if self.kind is int else number
+
+
+def option(default: T, help: str, *, kind: type | None = None, **rules: Any) -> T:
+    """Declare a field of an `Options` class. See `Option` for the `rules`."""
+    declared = Option(kind=kind or type(default), default=default, help=help, **rules)
+    return dataclasses.field(default=default, metadata={"option": declared})
+
+
+def flag(name: str) -> str:
+    """An option's name as it is typed on the command line."""
+    return "--" + name.replace("_", "-")
+
+
+def suggestion(word: str, known: Iterable[str], otherwise: str) -> str:
+    """The cure for a mistyped `word`."""
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f"did you mean {close[0]}?" if close else otherwise
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The base of every options class. Each field is declared with `option` and checked here."""
+
+    def __post_init__(self) -> None:
+        for name, each in self.options().items():
+            object.__setattr__(self, name, each.checked(getattr(self, name)))
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return {
+            field.name: dataclasses.replace(field.metadata["option"], name=field.name)
+            for field in dataclasses.fields(cls)
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)

@@ -1,0 +1,81 @@
+"""The parameters that every video core has, and how a request becomes a full set of them."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.identifiers import check_identifier
+from rasterloom.gen.options import Options, flag, option, suggestion
+from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.registers import Setting
+
+LARGEST_SIDE = 8192
+LEAST_WIDTH = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters(Options):
+    """Everything that shapes a core's Verilog. Equal parameters give equal bytes.
+
+    A core's class overrides the defaults of `top` and `clock`, and adds its own fields.
+    """
+
+    # Each preset is a set of defaults. The first is the default preset.
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    top: str = option("core", "name of the top module, and prefix of the others")
+    width: int = option(
+        640, "largest frame width", limits=(LEAST_WIDTH, LARGEST_SIDE), register=True
+    )
+    height: int = option(480, "largest frame height", limits=(1, LARGEST_SIDE), register=True)
+    control: str = option(
+        "axi-lite",
+        "register bus; none makes the frame size and tuning values constants",
+        choices=("axi-lite", "none"),
+        aliases={"axil": "axi-lite", "axi4-lite": "axi-lite", "axilite": "axi-lite"},
+    )
+    target: str = option("ecp5-85f", "part to pipeline for", choices=tuple(TARGETS))
+    clock: float = option(100.0, "clock to pipeline for, in MHz", limits=(1, 500))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_identifier(self.top, flag("top"))
+
+    @classmethod
+    def resolve(cls, given: Mapping[str, Any]) -> Self:
+        """The parameters for what was `given`, over its preset, over the defaults."""
+        options = cls.options()
+        for name in given.keys() - options.keys():
+            cure = suggestion(flag(name), map(flag, options), "`rasterloom list CORE` shows them")
+            raise InputError(f"{flag(name)} is not a parameter of this core; {cure}")
+        values = {name: options[name].checked(value) for name, value in given.items()}
+        defaults = {name: each.default for name, each in options.items()}
+        preset = cls.PRESETS.get(values.get("preset", defaults.get("preset")), {})
+        defaults |= preset
+        return cls(**{**preset, **cls.adapted({**defaults, **values}), **values})
+
+    @classmethod
+    def adapted(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that depend on the other `values`."""
+        return {"clock": min(values["clock"], TARGETS[values["target"]].usual_mhz)}
+
+    def settings(self) -> tuple[Setting, ...]:
+        """What the circuit takes at run time; without a register bus, each has one value."""
+        settings = []
+        for name, each in self.options().items():
+            if each.register and each.limits:
+                value = getattr(self, name)
+                lo, hi = each.limits[0], value if name in ("width", "height") else each.limits[1]
+                if self.control == "none":
+                    lo = hi = value
+                help = each.help.removeprefix("largest ")
+                settings.append(Setting(name, range(int(lo), int(hi) + 1), value, help))
+        return tuple(settings)
+
+    @property
+    def checksum(self) -> int:
+        """The value of the `id` register, by which software knows that it has the right core."""
+        return zlib.crc32(json.dumps(self.as_dict(), sort_keys=True).encode())

@@ -1,0 +1,70 @@
+"""The parts that Rasterloom can pipeline for and route on."""
+
+import json
+from dataclasses import dataclass
+from importlib import resources
+
+from rasterloom.hdl.datapath import Delays, Multipliers, Technology
+
+# Operator delays are measured on small circuits. In a full core the wires are longer, so the
+# pipeliner aims this much above the clock that was asked for.
+_HEADROOM = 1.25
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """One part in one speed grade."""
+
+    name: str
+    part: str
+    family: str
+    device: tuple[str, ...]  # nextpnr's arguments for it
+    timing: str  # its entry in delays.json, which benchmarks/delays.py writes
+    multipliers: Multipliers
+    usual_mhz: float  # No core's default clock is higher.
+
+    def technology(self, clock_mhz: float) -> Technology:
+        measured = json.loads(resources.files(__package__).joinpath("delays.json").read_text())
+        return Technology(
+            clock_mhz=clock_mhz * _HEADROOM,
+            delays=Delays(**measured["delays"][self.timing]),
+            multipliers=self.multipliers,
+        )
+
+
+def _ecp5(size: int, grade: int, multipliers: int) -> Target:
+    return Target(
+        name=f"ecp5-{size}f" + ("" if grade == 8 else f"-{grade}"),
+        part=f"LFE5U-{size}F, speed grade {grade}",
+        family="ecp5",
+        device=(f"--{size}k", "--speed", str(grade), "--package", "CABGA381"),
+        timing=f"ecp5-{grade}",
+        multipliers=Multipliers(count=multipliers, width=18),
+        usual_mhz=200 if grade == 8 else 100,
+    )
+
+
+TARGETS = {
+    target.name: target
+    for target in (
+        *(_ecp5(size, grade, n) for grade in (8, 6) for size, n in ((85, 156), (45, 72), (25, 28))),
+        Target(
+            name="ice40-hx8k",
+            part="iCE40HX8K",
+            family="ice40",
+            device=("--hx8k", "--package", "ct256"),
+            timing="ice40-hx",
+            multipliers=Multipliers(count=0, width=16),
+            usual_mhz=60,
+        ),
+        Target(
+            name="ice40-up5k",
+            part="iCE40UP5K",
+            family="ice40",
+            device=("--up5k", "--package", "sg48"),
+            timing="ice40-up",
+            multipliers=Multipliers(count=8, width=16),
+            usual_mhz=24,
+        ),
+    )
+}

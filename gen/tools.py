@@ -1,0 +1,189 @@
+"""Finds the simulators and synthesis tools, and installs those that are missing."""
+
+import asyncio
+import functools
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from rasterloom.gen import cache
+from rasterloom.gen.errors import ToolError
+from rasterloom.gen.progress import announce
+
+NO_INSTALL = "RASTERLOOM_NO_INSTALL"
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A program that is ready to run."""
+
+    name: str
+    command: tuple[str, ...]
+    version: str
+    origin: str  # "PATH", "cache" or "PyPI"
+    folder: Path | None = None  # goes first on PATH, for the programs that this one starts
+
+    @property
+    def environment(self) -> dict[str, str]:
+        if self.folder is None:
+            return dict(os.environ)
+        # What points at another installation would send ours astray.
+        kept = {key: value for key, value in os.environ.items() if key != "VERILATOR_ROOT"}
+        return {**kept, "PATH": f"{self.folder}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+
+    def run(
+        self, *arguments: str | Path, cwd: Path, on_line: Callable[[str], None] | None = None
+    ) -> str:
+        """Run the tool to its end. See `run`."""
+        command = [*self.command, *arguments]
+        return run(self.name, command, cwd=cwd, environment=self.environment, on_line=on_line)
+
+
+@dataclass(frozen=True)
+class _Native:
+    version_flag: str
+    least: str
+    packages: tuple[str, ...]  # on conda-forge
+    needs: tuple[str, ...] = ()  # programs without which one on PATH is of no use
+
+
+_NATIVE = {
+    "verilator": _Native("--version", "5.036", ("verilator 5.*", "cxx-compiler"), ("make", "c++")),
+    "iverilog": _Native("-V", "12.0", ("iverilog",), ("vvp",)),
+    "yosys": _Native("-V", "0.50", ("yosys",)),
+}
+_YOWASP = ("nextpnr-ecp5", "nextpnr-ice40")
+NAMES = (*_NATIVE, *_YOWASP)
+
+
+def run(
+    name: str,
+    command: Sequence[str | Path],
+    *,
+    cwd: Path,
+    environment: Mapping[str, str] | None = None,
+    on_line: Callable[[str], None] | None = None,
+) -> str:
+    """Run a program, handing each line of its output to `on_line`, and return all of it."""
+    lines = []
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    ) as process:
+        try:
+            for line in process.stdout or ():
+                lines.append(line)
+                if on_line:
+                    on_line(line)
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode:
+        errors = [line for line in lines if "error" in line.lower()]
+        cause = (errors or lines[-1:] or [f"exit status {process.returncode}"])[0].strip()
+        log = cache.folder_for("logs", *lines).with_suffix(".log")
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text("".join(lines))
+        raise ToolError(f"{name} failed: {cause} (whole log: {log})")
+    return "".join(lines)
+
+
+def find(name: str) -> Tool | None:
+    """The tool from PATH if it is new enough, or else the one that we installed, if any."""
+    if name in _YOWASP:
+        module = f"yowasp_{name.replace('-', '_')}"
+        launch = f"import sys, {module} as m; sys.exit(m.run_{module[7:]}(sys.argv[1:]))"
+        return Tool(name, (sys.executable, "-c", launch), metadata.version(module), "PyPI")
+    native = _NATIVE[name]
+    program = shutil.which(name)
+    if program and all(map(shutil.which, native.needs)):
+        version = _version(program, native.version_flag)
+        if version and _numbers(version) >= _numbers(native.least):
+            return Tool(name, (program,), version, "PATH")
+    prefix = _prefix(name)
+    if cache.is_complete(prefix):
+        version = (prefix / "version").read_text()
+        return Tool(name, (str(prefix / "bin" / name),), version, "cache", prefix / "bin")
+    return None
+
+
+def require(name: str) -> Tool:
+    """The tool, installed into the cache first if need be."""
+    if tool := find(name):
+        return tool
+    if os.environ.get(NO_INSTALL, "0") not in ("", "0"):
+        raise ToolError(f"{requirement(name)} is not on PATH; install it, or unset {NO_INSTALL}")
+    cache.cached(_prefix(name), functools.partial(_install, name))
+    tool = find(name)
+    assert tool is not None
+    return tool
+
+
+def requirement(name: str) -> str:
+    """What would do for a missing tool, in words."""
+    native = _NATIVE[name]
+    beside = f" (with {' and '.join(native.needs)})" if native.needs else ""
+    return f"{name} {native.least} or later{beside}"
+
+
+def _prefix(name: str) -> Path:
+    return cache.folder_for("tools", *_NATIVE[name].packages)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+@functools.cache
+def _version(program: str, flag: str) -> str | None:
+    try:
+        said = subprocess.run([program, flag], capture_output=True, text=True, check=False).stdout
+    except OSError:
+        return None
+    found = re.search(r"\d+\.\d+", said)
+    return found[0] if found else None
+
+
+def _install(name: str, prefix: Path) -> None:
+    import rattler  # Slow to import, and seldom needed.
+
+    if re.search(r"\s", str(prefix)):
+        raise ToolError(f"{name} cannot live under a path with spaces; set RASTERLOOM_CACHE")
+    announce(
+        f"Installing {name} from conda-forge into {prefix.parent} (once; {NO_INSTALL}=1 stops)"
+    )
+    native, downloads = _NATIVE[name], cache.cache_root() / "downloads"
+
+    async def solve_and_install() -> str:
+        records = await rattler.solve(
+            ["conda-forge"],
+            [*native.packages, f"{name} >={native.least}"],
+            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=downloads / "pkgs", show_progress=False)
+        return next(str(each.version) for each in records if each.name.normalized == name)
+
+    try:
+        # In a thread of its own, since the caller's (a notebook's, say) may already run a loop.
+        with ThreadPoolExecutor(1) as pool:
+            version = pool.submit(asyncio.run, solve_and_install()).result()
+    except Exception as error:  # rattler's exceptions share no narrower base.
+        cause = " ".join(str(error).split())
+        raise ToolError(
+            f"cannot install {name} ({cause}); put {requirement(name)} on PATH"
+        ) from None
+    (prefix / "version").write_text(version.replace("_", "."))
