@@ -1,0 +1,1 @@
+"""Each algorithm as plain NumPy, written apart from its circuit."""

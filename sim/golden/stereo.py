@@ -1,0 +1,169 @@
+"""Semi-global matching along three downward paths, in integers. docs/stereo.md has the formulas.
+
+It works a row at a time, so memory grows with the image and not with the cost volume.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+_NEVER = 10_000  # above any sum of costs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """The parameters on which the result depends."""
+
+    disparities: int
+    min_disparity: int
+    fill: str
+    p1: int
+    p2: int
+    p1_edge: int
+    p2_edge: int
+    edge_threshold: int
+    uniqueness: int
+    lr_tolerance: int
+    median_threshold: int
+
+
+def stereo(left: Array, right: Array, tuning: Tuning) -> tuple[Array, Array]:
+    """Disparities in sixteenths of a pixel, and which were measured.
+
+    The images are 8-bit, shaped (height, width, channels), with three channels or one.
+    """
+    left, right = (
+        np.broadcast_to(each, (*each.shape[:2], 3)).astype(np.int16) for each in (left, right)
+    )
+    width = left.shape[1]
+    # partner[x, i] is the right column that left column x meets at the i-th disparity.
+    partner = np.arange(width)[:, None] - tuning.min_disparity - np.arange(tuning.disparities)
+    visible = (partner >= 0) & (partner < width)
+
+    sums = aggregate(matching_costs(left, right, partner, visible), left, tuning)
+    rows = [choose(row, partner, visible, tuning) for row in sums]
+    disparity, measured = (np.array(each) for each in zip(*rows, strict=True))
+    measured &= ~featureless(left)
+
+    disparity = fill_holes(disparity, measured)
+    guide, threshold = left >> 3, tuning.median_threshold
+    across, down = [(0, dx) for dx in range(-8, 9, 2)], [(dy, 0) for dy in range(-4, 5)]
+    for offsets in (across, down):
+        disparity, measured = guided_median(disparity, measured, guide, offsets, threshold)
+    if tuning.fill == "none":
+        disparity = np.where(measured, disparity, -16)
+    return (disparity + 16 * tuning.min_disparity).astype(np.int16), measured
+
+
+def neighbourhoods(image: Array) -> Array:
+    """The 5x5 grey values round each pixel, with the border replicated."""
+    grey = (image[..., 0] + 2 * image[..., 1] + image[..., 2]) // 4
+    return sliding_window_view(np.pad(grey, 2, mode="edge"), (5, 5))
+
+
+def census(image: Array) -> Array:
+    blocks = neighbourhoods(image)
+    code = np.zeros(image.shape[:2], np.uint32)
+    for y, x in np.ndindex(5, 5):
+        code = code << 1 | (blocks[..., y, x] < blocks[..., 2, 2])
+    return code
+
+
+def featureless(image: Array) -> Array:
+    """Where the top, bottom, left or right three fifths of the neighbourhood are one grey."""
+    blocks = neighbourhoods(image)
+    same = blocks == blocks[..., 2:3, 2:3]
+    halves = (same[..., :3, :], same[..., 2:, :], same[..., :3], same[..., 2:])
+    flat: Array = np.any([half.all(axis=(2, 3)) for half in halves], axis=0)
+    return flat
+
+
+def matching_costs(left: Array, right: Array, partner: Array, visible: Array) -> Iterator[Array]:
+    """For each row, the cost of each column at each disparity."""
+    partner = np.where(visible, partner, 0)
+    for l_row, r_row, l_code, r_code in zip(left, right, census(left), census(right), strict=True):
+        hamming = np.bitwise_count(l_code[:, None] ^ r_code[partner])
+        colour = sum(np.minimum(abs(l_row[:, c, None] - r_row[:, c][partner]), 7) for c in range(3))
+        yield np.where(visible, np.minimum(hamming, 15) + colour // 4, 9)
+
+
+def aggregate(costs: Iterator[Array], left: Array, tuning: Tuning) -> Iterator[Array]:
+    """For each row, the sum of the paths from above left, above, and above right."""
+    paths: dict[int, Array] = {}
+    columns = np.arange(left.shape[1])
+    for y, cost in enumerate(costs):
+        for dx in (-1, 0, 1):
+            path = cost.copy()
+            if y > 0:
+                x = columns[(columns + dx >= 0) & (columns + dx < len(columns))]
+                edge = abs(left[y, x] - left[y - 1, x + dx]).max(axis=1) > tuning.edge_threshold
+                p1 = np.where(edge, tuning.p1_edge, tuning.p1).astype(np.int16)[:, None]
+                p2 = np.where(edge, tuning.p2_edge, tuning.p2).astype(np.int16)[:, None]
+                before = paths[dx][x + dx]
+                least = before.min(axis=1, keepdims=True)
+                best = np.minimum(before, least + p2)
+                best[:, 1:] = np.minimum(best[:, 1:], before[:, :-1] + p1)
+                best[:, :-1] = np.minimum(best[:, :-1], before[:, 1:] + p1)
+                path[x] += best - least
+            paths[dx] = path
+        yield paths[-1] + paths[0] + paths[1]
+
+
+def choose(sums: Array, partner: Array, visible: Array, tuning: Tuning) -> tuple[Array, Array]:
+    """One row's winners in sixteenths above the lowest disparity, and which pass the checks."""
+    x, levels = np.arange(len(sums)), np.arange(tuning.disparities)
+    winner, least = sums.argmin(axis=1), sums.min(axis=1)
+
+    rivals = np.where(abs(levels - winner[:, None]) > 1, sums, _NEVER)
+    unique = rivals.min(axis=1) >= least + tuning.uniqueness
+
+    from_right = np.full(sums.shape, _NEVER, np.int16)
+    from_right[partner[visible], np.nonzero(visible)[1]] = sums[visible]
+    seen = visible[x, winner]
+    answer = from_right.argmin(axis=1)[np.where(seen, partner[x, winner], 0)]
+    agreed = seen & (abs(answer - winner) <= tuning.lr_tolerance)
+
+    inner = (winner > 0) & (winner < levels[-1])
+    below, above = (sums[x, np.where(inner, winner + side, winner)] - least for side in (-1, 1))
+    steps = np.minimum(8 * abs(below - above) // np.maximum(np.maximum(below, above), 1), 7)
+    return (16 * winner + np.sign(below - above) * steps).astype(np.int16), unique & agreed
+
+
+def fill_holes(disparity: Array, measured: Array) -> Array:
+    """Each hole takes the lesser of the nearest measured values in its row, or else 0."""
+
+    def from_the_left(values: Array, known: Array) -> Array:
+        latest = np.maximum.accumulate(np.where(known, np.arange(known.shape[1]), -1), axis=1)
+        return np.where(latest >= 0, np.take_along_axis(values, latest, axis=1), _NEVER)
+
+    from_the_right = from_the_left(disparity[:, ::-1], measured[:, ::-1])[:, ::-1]
+    filled = np.minimum(from_the_left(disparity, measured), from_the_right)
+    return np.where(filled == _NEVER, 0, filled)
+
+
+def guided_median(
+    disparity: Array, measured: Array, guide: Array, offsets: list[tuple[int, int]], threshold: int
+) -> tuple[Array, Array]:
+    """The weighted median over the neighbours of like colour, and which pixels stay measured."""
+    height, width = disparity.shape
+
+    def shifted(image: Array) -> Iterator[Array]:
+        padded = np.pad(image, [(8, 8), (8, 8)] + [(0, 0)] * (image.ndim - 2))
+        return (padded[8 + dy : 8 + dy + height, 8 + dx : 8 + dx + width] for dy, dx in offsets)
+
+    alike = [abs(each - guide).max(axis=2) <= threshold for each in shifted(guide)]
+    weights = np.stack(list(shifted(measured.astype(np.int8) + 1))) * np.stack(alike)
+    values = np.stack(list(shifted(disparity)))
+
+    # The greatest value that over half of the weight reaches.
+    total, median = weights.sum(axis=0, dtype=np.int8), np.zeros_like(disparity)
+    for value in values:
+        reaching = (weights * (values >= value)).sum(axis=0, dtype=np.int8)
+        median = np.where(2 * reaching > total, np.maximum(median, value), median)
+    return median, measured & (abs(median - disparity) <= 16)

@@ -1,0 +1,142 @@
+// Streams files of beats through a Verilated core as fast as it takes them. runner.py drives it.
+//
+//   runner REPEATS OUTPUT_BEATS PATIENCE [OFFSET VALUE]...
+//
+// Each input port reads <prefix>.beats, REPEATS times over, and the output port writes its own.
+// A beat is its tdata, low byte first, and one byte with tuser in bit 0 and tlast in bit 1.
+// The run ends early if no beat moves for PATIENCE cycles. ports.h names the ports.
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "Vcore.h"
+#include "ports.h"
+
+namespace {
+
+// Verilator keeps a port of any width as little-endian words, so its bytes can be copied whole.
+struct Port {
+    std::string file;
+    void* tdata;
+    size_t bytes;
+    CData &tvalid, &tready, &tuser, &tlast;
+};
+
+#define PORT(prefix, bytes)                                                              \
+    Port{#prefix ".beats",     &core.prefix##_tdata, bytes, core.prefix##_tvalid,        \
+         core.prefix##_tready, core.prefix##_tuser,  core.prefix##_tlast},
+
+class Source {
+public:
+    Source(const Port& port, uint64_t repeats) : port_(port), repeats_(repeats) {
+        std::ifstream file(port.file, std::ios::binary);
+        beats_.assign(std::istreambuf_iterator<char>(file), {});
+    }
+
+    // Drives the port for the coming clock edge, and says whether a beat passes on it.
+    bool offer() {
+        port_.tvalid = repeats_ > 0;
+        if (!port_.tvalid) return false;
+        std::memcpy(port_.tdata, &beats_[next_], port_.bytes);
+        const char marks = beats_[next_ + port_.bytes];
+        port_.tuser = marks & 1;
+        port_.tlast = marks >> 1 & 1;
+        if (!port_.tready) return false;  // A core's tready is a register, so it is already settled.
+        next_ = (next_ + port_.bytes + 1) % beats_.size();
+        if (next_ == 0) --repeats_;
+        return true;
+    }
+
+private:
+    Port port_;
+    uint64_t repeats_;
+    std::vector<char> beats_;
+    size_t next_ = 0;
+};
+
+[[noreturn]] void fail(const char* cause) {
+    std::printf("error: %s\n", cause);
+    std::exit(1);
+}
+
+void tick(Vcore& core) {
+    core.aclk = 0;
+    core.eval();
+    core.aclk = 1;
+    core.eval();
+}
+
+#if HAS_REGISTERS
+void write_register(Vcore& core, uint32_t offset, uint32_t value) {
+    core.s_axil_awaddr = offset;
+    core.s_axil_wdata = value;
+    core.s_axil_wstrb = 0xF;
+    core.s_axil_awvalid = core.s_axil_wvalid = core.s_axil_bready = 1;
+    for (int waited = 0; !core.s_axil_bvalid; ++waited) {
+        if (waited == 1000) fail("the register bus does not answer");
+        const bool address_taken = core.s_axil_awready, data_taken = core.s_axil_wready;
+        tick(core);
+        if (address_taken) core.s_axil_awvalid = 0;
+        if (data_taken) core.s_axil_wvalid = 0;
+    }
+    if (core.s_axil_bresp) fail("the core refused a register write");
+    tick(core);
+}
+#endif
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    const auto argument = [&](int index) { return std::strtoull(argv[index], nullptr, 10); };
+    const uint64_t repeats = argument(1), beats = argument(2), patience = argument(3);
+
+    // Memories start full of noise, so a circuit that relied on their contents would show it.
+    VerilatedContext context;
+    context.randReset(2);
+    context.randSeed(1);
+    Vcore core{&context};
+#define CLEAR(name) std::memset(&core.name, 0, sizeof core.name);
+    INPUT_PINS(CLEAR)
+
+    std::vector<Source> sources;
+    for (const Port& port : {INPUT_PORTS(PORT)}) sources.emplace_back(port, repeats);
+    const Port sinks[] = {OUTPUT_PORT(PORT)};
+    const Port& sink = sinks[0];
+    std::ofstream output(sink.file, std::ios::binary);
+
+    for (int cycle = 0; cycle < 4; ++cycle) tick(core);
+    core.aresetn = 1;
+    tick(core);
+#if HAS_REGISTERS
+    for (int index = 4; index + 1 < argc; index += 2)
+        write_register(core, argument(index), argument(index + 1));
+#endif
+
+    sink.tready = 1;
+    uint64_t received = 0;
+    for (uint64_t cycle = 1, idle = 0; received < beats * repeats; ++cycle) {
+        bool moved = sink.tvalid;
+        for (Source& source : sources) moved |= source.offer();
+        if (sink.tvalid) {
+            output.write(static_cast<const char*>(sink.tdata), sink.bytes);
+            output.put(sink.tuser | sink.tlast << 1);
+            if (++received % beats == 0) std::printf("frame %llu\n", (unsigned long long)cycle);
+        }
+        tick(core);
+        idle = moved ? 0 : idle + 1;
+        if (idle > patience) break;
+        if (cycle % 65536 == 0) {
+            std::printf("progress %llu\n", (unsigned long long)received);
+            std::fflush(stdout);
+        }
+    }
+    core.final();
+    if (!output.flush()) fail("cannot write the output beats");
+    return 0;
+}
