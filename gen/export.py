@@ -13,14 +13,14 @@ from rasterloom.gen.progress import announce
 from rasterloom.gen.verilog import Verilog, to_verilog
 
 
+def file_names(top: str) -> tuple[str, str, str]:
+    return f"{top}.v", "manifest.json", f"{top}.h"
+
+
 def export(core: Core) -> dict[str, str]:
     """The text of each file, by name."""
-    top = core.parameters.top
-    return {
-        f"{top}.v": elaborate(core).text,
-        "manifest.json": json.dumps(manifest(core), indent=2) + "\n",
-        f"{top}.h": c_header(core),
-    }
+    texts = (elaborate(core).text, json.dumps(manifest(core), indent=2) + "\n", c_header(core))
+    return dict(zip(file_names(core.parameters.top), texts, strict=True))
 
 
 def elaborate(core: Core) -> Verilog:
@@ -35,7 +35,7 @@ def elaborate(core: Core) -> Verilog:
 
 
 def verilog_of(core: Core) -> Verilog:
-    """`elaborate(core)` for a catalogue core, kept until its parameters or the generators change."""
+    """`elaborate(core)` for a catalogue core, kept until the parameters or generators change."""
 
     def build(folder: Path) -> None:
         (folder / "verilog.json").write_text(json.dumps(vars(elaborate(core))))

@@ -4,9 +4,11 @@ import dataclasses
 import difflib
 import math
 import numbers
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from rasterloom.gen.errors import InputError
 
@@ -25,6 +27,7 @@ class Option:
     limits: tuple[float, float] | None = None
     aliases: Mapping[str, str] = dataclasses.field(default_factory=dict)
     register: bool = False  # also an AXI4-Lite register, which resets to the generated value
+    role: Literal["input", "output"] | None = None  # of a file, whose `choices` are its suffixes
 
     @property
     def flag(self) -> str:
@@ -34,7 +37,7 @@ class Option:
     def allowed(self) -> str:
         """The legal values, in words."""
         if self.limits:
-            return f"{self.limits[0]:g} to {self.limits[1]:g}"
+            return f"{self.limits[0]} to {self.limits[1]}"
         return ", ".join(self.choices)
 
     def checked(self, value: Any) -> Any:
@@ -43,6 +46,8 @@ class Option:
             return None
         if self.kind in (int, float):
             return self._number(value)
+        if self.role:
+            return self._file(value)
         if self.choices:
             word = str(value).strip().lower()
             word = self.aliases.get(word, word)
@@ -50,6 +55,18 @@ class Option:
                 raise InputError(f"{self.flag} {value!r} is unknown; use one of {self.allowed}")
             return word
         return self.kind(value)
+
+    def _file(self, value: Any) -> Any:
+        if not isinstance(value, str | os.PathLike):
+            if self.role == "output":
+                raise InputError(f"{self.flag} {value!r} is not a path; name a file")
+            return value  # an array, in place of a file
+        path = Path(value)
+        if self.choices and path.suffix.lower() not in self.choices:
+            raise InputError(
+                f"{self.flag} {path} is no known format; end it in one of {self.allowed}"
+            )
+        return path
 
     def _number(self, value: Any) -> float:
         try:
@@ -69,6 +86,16 @@ def option(default: T, help: str, *, kind: type | None = None, **rules: Any) -> 
     """Declare a field of an `Options` class. See `Option` for the `rules`."""
     declared = Option(kind=kind or type(default), default=default, help=help, **rules)
     return dataclasses.field(default=default, metadata={"option": declared})
+
+
+def input_file(help: str) -> Any:
+    """Declare a field that names a file to read."""
+    return option(None, help, kind=Path, role="input")
+
+
+def output_file(help: str, suffixes: tuple[str, ...]) -> Any:
+    """Declare a field that names a file to write."""
+    return option(None, help, kind=Path, role="output", choices=suffixes)
 
 
 def flag(name: str) -> str:
@@ -96,6 +123,10 @@ class Options:
             field.name: dataclasses.replace(field.metadata["option"], name=field.name)
             for field in dataclasses.fields(cls)
         }
+
+    def files(self, role: Literal["input", "output"]) -> list[Path]:
+        values = (getattr(self, name) for name, each in self.options().items() if each.role == role)
+        return [value for value in values if isinstance(value, Path)]
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

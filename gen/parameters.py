@@ -45,15 +45,20 @@ class Parameters(Options):
         check_identifier(self.top, flag("top"))
 
     @classmethod
-    def resolve(cls, given: Mapping[str, Any]) -> Self:
-        """The parameters for what was `given`, over its preset, over the defaults."""
+    def checked(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Some of the parameters, each checked by itself."""
         options = cls.options()
-        for name in given.keys() - options.keys():
+        for name in sorted(given.keys() - options.keys()):
             cure = suggestion(flag(name), map(flag, options), "`rasterloom list CORE` shows them")
             raise InputError(f"{flag(name)} is not a parameter of this core; {cure}")
-        values = {name: options[name].checked(value) for name, value in given.items()}
-        defaults = {name: each.default for name, each in options.items()}
-        preset = cls.PRESETS.get(values.get("preset", defaults.get("preset")), {})
+        return {name: options[name].checked(value) for name, value in given.items()}
+
+    @classmethod
+    def resolve(cls, given: Mapping[str, Any]) -> Self:
+        """The parameters for what was `given`, over its preset, over the defaults."""
+        values = cls.checked(given)
+        defaults = {name: each.default for name, each in cls.options().items()}
+        preset = cls.PRESETS.get(values.get("preset", defaults.get("preset", "")), {})
         defaults |= preset
         return cls(**{**preset, **cls.adapted({**defaults, **values}), **values})
 

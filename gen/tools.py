@@ -124,12 +124,16 @@ def require(name: str) -> Tool:
     """The tool, installed into the cache first if need be."""
     if tool := find(name):
         return tool
-    if os.environ.get(NO_INSTALL, "0") not in ("", "0"):
+    if not may_install():
         raise ToolError(f"{requirement(name)} is not on PATH; install it, or unset {NO_INSTALL}")
     cache.cached(_prefix(name), functools.partial(_install, name))
     tool = find(name)
     assert tool is not None
     return tool
+
+
+def may_install() -> bool:
+    return os.environ.get(NO_INSTALL, "0") in ("", "0")
 
 
 def requirement(name: str) -> str:

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from typing import Any
 
-from amaranth.back import rtlil
+from amaranth.back.rtlil import convert
 from amaranth.hdl import ClockSignal, Instance
 
 from rasterloom.gen.errors import InputError, ToolError
@@ -90,7 +90,7 @@ def to_verilog(component: Any, top: str) -> Verilog:
     if top in component.signature.members:
         raise InputError(f"--top {top!r} is the name of a port; use another name")
     hardware = _Hardware(top)
-    design = rtlil.convert(component, name=top, platform=hardware)
+    design = convert(component, name=top, platform=hardware)
 
     sources: dict[str, str] = {}
     modules = []
@@ -110,6 +110,8 @@ def to_verilog(component: Any, top: str) -> Verilog:
     body = _yosys(f"read_rtlil <<rtlil\n{renamed}\nrtlil\n{_SCRIPT}").partition("*/\n")[2]
     # Yosys writes `?1?` after `??1`, which Verilator refuses as an overlap. `?10` means the same.
     body = re.sub(r"(?<=1)\?+(?=:$)", lambda found: "0" * len(found[0]), body, flags=re.M)
+    # Icarus takes a function named `\$x ` for a system function, and `_x` is easier to read.
+    body = re.sub(r"\\\$([\w$]+) ", r"_\1", body)
     body += _RAM.format(name=hardware.ram)
     off, on = (
         "".join(f"// verilator lint_{s} {name}\n" for name in _WAIVED) for s in ("off", "on")

@@ -41,9 +41,9 @@ class Ram(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.words = words = Memory(
-            shape=len(self.read_data), depth=self._depth, init=[], attrs={"no_rw_check": 1}
-        )
+        attrs: dict[str, Any] = {"no_rw_check": 1}
+        words: Memory = Memory(shape=len(self.read_data), depth=self._depth, init=[], attrs=attrs)
+        m.submodules.words = words
         writer, reader = words.write_port(), words.read_port()
         m.d.comb += [
             writer.en.eq(self.write),
@@ -76,7 +76,7 @@ def delay_line(
         signal = Signal(
             output.shape(), name=f"{name}_d{index}", init=initial, reset_less=initial is None
         )
-        signal.src_loc = output.src_loc
+        signal.src_loc = output.src_loc  # type: ignore[attr-defined]
         return signal
 
     if beats <= _LONGEST_SHIFT_REGISTER or initial is not None:

@@ -17,11 +17,23 @@ _SLVERR = 2
 # As the subordinate sees it.
 AXI_LITE = wiring.Signature(
     {
-        **{"awaddr": In(ADDRESS_BITS), "awvalid": In(1), "awready": Out(1)},
-        **{"wdata": In(32), "wstrb": In(4), "wvalid": In(1), "wready": Out(1)},
-        **{"bresp": Out(2), "bvalid": Out(1), "bready": In(1)},
-        **{"araddr": In(ADDRESS_BITS), "arvalid": In(1), "arready": Out(1)},
-        **{"rdata": Out(32), "rresp": Out(2), "rvalid": Out(1), "rready": In(1)},
+        "awaddr": In(ADDRESS_BITS),
+        "awvalid": In(1),
+        "awready": Out(1),
+        "wdata": In(32),
+        "wstrb": In(4),
+        "wvalid": In(1),
+        "wready": Out(1),
+        "bresp": Out(2),
+        "bvalid": Out(1),
+        "bready": In(1),
+        "araddr": In(ADDRESS_BITS),
+        "arvalid": In(1),
+        "arready": Out(1),
+        "rdata": Out(32),
+        "rresp": Out(2),
+        "rvalid": Out(1),
+        "rready": In(1),
     }
 )
 

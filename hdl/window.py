@@ -114,7 +114,8 @@ class Rows(_Taps):
         slot = data.StructLayout(
             {"beat": self.i.payload.shape(), "x": range(self._max_width), "real": 1}
         )
-        issued, fetched = (Signal(slot, name=n, reset_less=True) for n in ("issued", "fetched"))
+        issued = Signal(slot, reset_less=True)
+        fetched: Any = Signal(slot, reset_less=True)
         issued_valid, fetched_valid = Signal(), Signal()
         offered, offered_valid = self._issue(m, advance, slot)
 

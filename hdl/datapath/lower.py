@@ -65,7 +65,7 @@ class Stages:
 
     def _signal(self, node: Node, suffix: str = "") -> Signal:
         signal = Signal(node.range.shape, name=self._name(node) + suffix, reset_less=True)
-        signal.src_loc = (node.source.file, node.source.line)
+        signal.src_loc = (node.source.file, node.source.line)  # type: ignore[attr-defined]
         return signal
 
     def _ram(self, read: Node) -> Ram:
@@ -85,7 +85,7 @@ class Stages:
             self._m.d.comb += [ram.read_address.eq(operands[0]), ram.read.eq(1)]
             logic = ram.read_data
         elif is_memory_read(node):
-            table = Memory(shape=node.range.shape, depth=len(node.detail), init=node.detail)
+            table: Memory = Memory(shape=node.range.shape, depth=len(node.detail), init=node.detail)
             self._m.submodules[f"{self._name(node)}_table"] = table
             port = table.read_port()
             self._m.d.comb += port.addr.eq(operands[0])

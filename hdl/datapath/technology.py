@@ -1,11 +1,17 @@
 """What the pipeliner knows of a chip: how long each operation takes, and its multipliers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
 
 from rasterloom.hdl.datapath.graph import Node, Op
 
 # A larger table goes into a block of memory.
 LARGEST_LOGIC_TABLE = 256
+
+# A delay at each of several operand widths, narrowest first.
+Curve: TypeAlias = Sequence[tuple[int, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,9 +21,8 @@ class Delays:
     register: float  # from one register straight to the next
     logic: float  # one look-up table
     select: float  # a two-way multiplexer, from its condition
-    add: float  # on and off a carry chain
-    compare: float
-    carry: float  # along the chain, for each bit
+    add: Curve
+    compare: Curve
     multiply: float
     memory: float  # how much later than a register's a block RAM's output settles
 
@@ -51,9 +56,9 @@ class Technology:
             return delays.memory
         match node.op:
             case Op.ADD | Op.SUBTRACT:
-                return delays.add + delays.carry * width
+                return _at(delays.add, width)
             case Op.LESS:
-                return delays.compare + delays.carry * width
+                return _at(delays.compare, width)
             case Op.MULTIPLY:
                 return delays.multiply
             case Op.SELECT:
@@ -69,6 +74,13 @@ class Technology:
             case Op.PARITY | Op.MAJORITY:
                 return delays.logic
         return 0.0
+
+
+def _at(curve: Curve, width: int) -> float:
+    """Straight between the measured widths, and straight on past the widest."""
+    spans = list(pairwise(curve))
+    (w0, ns0), (w1, ns1) = next((span for span in spans if width <= span[1][0]), spans[-1])
+    return ns0 + (ns1 - ns0) * max(width - w0, 0) / (w1 - w0)
 
 
 def is_memory_read(node: Node) -> bool:

@@ -49,8 +49,11 @@ def match(parameters: StereoParameters, beat: Record, settings: Record) -> Kept:
     # `reach - width` inside its right edge, which only a negative disparity can cross.
     x = path_slot(sweep, line_starts=edges.left, slope=0, slots=parameters.width)
     reach = where(real, x - shift, -1)
-    beyond = sweep.up_to(reach - settings.width) if shift < 0 else [0] * sweep.lanes
-    visible = [a & (b ^ 1) for a, b in zip(sweep.up_to(reach), beyond, strict=True)]
+    visible = sweep.up_to(reach)
+    if shift < 0:
+        visible = [
+            a & ~b for a, b in zip(visible, sweep.up_to(reach - settings.width), strict=True)
+        ]
 
     costs = [
         where(seen, matching_cost(left, candidate), UNSEEN_COST)
