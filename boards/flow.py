@@ -1,0 +1,100 @@
+"""Runs Yosys and nextpnr on exported Verilog."""
+
+import json
+import re
+from functools import partial
+from pathlib import Path
+
+from rasterloom.boards.report import Report, read_report
+from rasterloom.gen import cache, tools
+from rasterloom.gen.errors import ToolError
+from rasterloom.gen.progress import announce
+from rasterloom.gen.targets import Target
+from rasterloom.gen.verilog import Verilog
+
+# Getting on and off an ECP5 carry chain takes up to four cells, so narrow comparisons and sums are
+# smaller as plain logic: by an eighth of the whole stereo core.
+#
+# A core has more ports than a package has pins, so it is placed as a block with only its clock
+# attached. nextpnr has a switch for that on the ECP5; on the iCE40 the ports are taken off.
+_SYNTHESIS = {
+    "ecp5": (
+        "hierarchy -top {top}; proc; flatten; opt_expr; opt_clean; wreduce; "
+        "techmap t:$lt r:A_WIDTH<=10 %i r:B_WIDTH<=10 %i; "
+        "synth_ecp5 -nowidelut -top {top} -run :map_gates; "
+        "techmap t:$alu r:Y_WIDTH<=5 %i; "
+        "synth_ecp5 -nowidelut -run map_gates:"
+    ),
+    "ice40": "synth_ice40 {dsp} -top {top}; delete -port {top}/x:* {top}/w:aclk %d",
+}
+# The static placer takes half the default one's time on a large core.
+_PLACEMENT = {"ecp5": ("--out-of-context", "--placer", "static"), "ice40": ()}
+
+_PHASES = {
+    "Running simulated annealing placer": "Refining the placement",
+    "Routing..": "Routing",
+}
+
+
+def implement(
+    verilog: Verilog, *, top: str, target: Target, clock_mhz: float, route: bool, seed: int = 1
+) -> Report:
+    """Synthesise and pack; then, if asked to and the design fits, place and route.
+
+    Every step's result is cached by its inputs.
+    """
+    netlist = _synthesise(verilog.text, top, target)
+    options = ("--freq", f"{clock_mhz:g}", "--seed", str(seed), "--timing-allow-fail")
+    cells = json.loads((netlist / "cells.json").read_text())["design"]["num_cells_by_type"]
+    flip_flops = sum(count for kind, count in cells.items() if kind.startswith("SB_DFF"))
+    read = partial(read_report, sources=verilog.sources, flip_flops=flip_flops)
+    report = read(_nextpnr(netlist, target, "Packing", "--pack-only"))
+    if not route or report.obstacle:
+        return report
+    try:
+        return read(_nextpnr(netlist, target, "Placing", *options))
+    except ToolError as error:
+        # Cells can be too many to place or to connect before they are too many to count.
+        if not re.search(
+            r"legal placement|[Uu]nable to place|[Ff]ailed to (route|expand)", str(error)
+        ):
+            raise
+        return report.unplaceable(str(error))
+
+
+def _synthesise(text: str, top: str, target: Target) -> Path:
+    yosys = tools.require("yosys")
+    command = _SYNTHESIS[target.family].format(top=top, dsp="-dsp" * bool(target.multipliers.count))
+    script = (
+        f"read_verilog core.v; {command}; tee -o cells.json stat -json; write_json netlist.json"
+    )
+
+    def build(folder: Path) -> None:
+        announce(f"Synthesising for {target.name} with Yosys")
+        (folder / "core.v").write_text(text)
+        yosys.run("-q", "-l", "yosys.log", "-p", script, cwd=folder)
+
+    return cache.cached(cache.folder_for("netlists", text, script, yosys.version), build)
+
+
+def _nextpnr(netlist: Path, target: Target, doing: str, *options: str) -> dict[str, object]:
+    nextpnr = tools.require(f"nextpnr-{target.family}")
+    arguments = (*target.device, *_PLACEMENT[target.family], *options)
+
+    def follow(line: str) -> None:
+        for sign, phase in _PHASES.items():
+            if sign in line:
+                announce(f"{phase} with nextpnr")
+
+    def build(folder: Path) -> None:
+        announce(f"{doing} with nextpnr")
+        # YoWASP's tools see only what is under their working folder.
+        files = ("--report", f"{folder.name}/report.json", "--log", f"{folder.name}/nextpnr.log")
+        nextpnr.run("--json", "netlist.json", *arguments, *files, cwd=netlist, on_line=follow)
+
+    # Each run is kept inside its netlist's folder.
+    name = cache.folder_for("nextpnr", *arguments, nextpnr.version).name
+    report: dict[str, object] = json.loads(
+        (cache.cached(netlist / name, build) / "report.json").read_text()
+    )
+    return report
