@@ -3,6 +3,7 @@
 A frame is an integer array shaped (height, width, channels), with the port's channels in order.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -21,6 +22,14 @@ class Beats:
     data: NDArray[np.uint8]
     user: NDArray[np.bool_]
     last: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, beats: Sequence[tuple[int, int, int]], port: VideoPort) -> "Beats":
+        """From each beat's `tdata`, `tuser` and `tlast`."""
+        size = port.data_bits // 8
+        data = b"".join(word.to_bytes(size, "little") for word, _, _ in beats)
+        user, last = (np.array([beat[mark] for beat in beats], bool) for mark in (1, 2))
+        return cls(np.frombuffer(data, np.uint8).reshape(-1, size), user, last)
 
     def __len__(self) -> int:
         return len(self.data)

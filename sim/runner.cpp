@@ -119,8 +119,9 @@ int main(int argc, char** argv) {
 #endif
 
     sink.tready = 1;
-    uint64_t received = 0;
-    for (uint64_t cycle = 1, idle = 0; received < beats * repeats; ++cycle) {
+    uint64_t received = 0, cycle = 0;
+    for (uint64_t idle = 0; received < beats * repeats && idle <= patience;) {
+        ++cycle;
         bool moved = sink.tvalid;
         for (Source& source : sources) moved |= source.offer();
         if (sink.tvalid) {
@@ -130,13 +131,13 @@ int main(int argc, char** argv) {
         }
         tick(core);
         idle = moved ? 0 : idle + 1;
-        if (idle > patience) break;
         if (cycle % 65536 == 0) {
             std::printf("progress %llu\n", (unsigned long long)received);
             std::fflush(stdout);
         }
     }
     core.final();
+    std::printf("cycles %llu\n", (unsigned long long)cycle);
     if (!output.flush()) fail("cannot write the output beats");
     return 0;
 }

@@ -31,6 +31,7 @@ class Streamed:
 
     beats: Beats
     frame_ends: list[int]
+    cycles: int
     seconds: float
 
 
@@ -51,10 +52,13 @@ def stream(
     arguments = [repeats, height * width, 4 * core.frame_blanking(width)]
     for name, value in registers.items():
         arguments += [core.registers[name].offset, value]
-    frame_ends = []
+    frame_ends, cycles = [], 0
 
     def follow(line: str) -> None:
+        nonlocal cycles
         match line.split():
+            case ["cycles", count]:
+                cycles = int(count)
             case ["frame", cycle]:
                 frame_ends.append(int(cycle))
             case ["progress", beats]:
@@ -72,7 +76,8 @@ def stream(
         seconds = time.perf_counter() - began
         raw = np.fromfile(folder / f"{core.output.prefix}.beats", np.uint8)
     rows = raw.reshape(-1, core.output.data_bits // 8 + 1)
-    return Streamed(Beats(rows[:, :-1], rows[:, -1] & 1 > 0, rows[:, -1] > 1), frame_ends, seconds)
+    beats = Beats(rows[:, :-1], rows[:, -1] & 1 > 0, rows[:, -1] > 1)
+    return Streamed(beats, frame_ends, cycles, seconds)
 
 
 def _build(core: Core, verilog: str) -> Path:

@@ -69,7 +69,7 @@ def neighbourhoods(image: Array) -> Array:
 
 def census(image: Array) -> Array:
     blocks = neighbourhoods(image)
-    code = np.zeros(image.shape[:2], np.uint32)
+    code: Array = np.zeros(image.shape[:2], np.uint32)
     for y, x in np.ndindex(5, 5):
         code = code << 1 | (blocks[..., y, x] < blocks[..., 2, 2])
     return code

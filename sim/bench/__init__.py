@@ -1,0 +1,1 @@
+"""One cocotb bench for all cores: `cases` plans, `launch` starts a simulator, `driver` plays."""

@@ -1,0 +1,310 @@
+"""The streaming cases that every core must pass, worked out from its ports and its manifest."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rasterloom.gen.core import Core
+from rasterloom.gen.errors import InputError
+from rasterloom.hdl.datapath import Range
+from rasterloom.hdl.framing import FAULTS
+from rasterloom.hdl.registers import ADDRESS_BITS
+from rasterloom.sim.beats import Beats, Frame, to_beats
+from rasterloom.sim.bench.script import (
+    Case,
+    Drain,
+    Expect,
+    Feed,
+    Pace,
+    Read,
+    Reset,
+    Send,
+    SinkPace,
+    SourcePace,
+    Status,
+    Step,
+    Write,
+)
+
+# The golden model: parameters and one frame for each input, to the frame that must come out.
+Model: TypeAlias = Callable[[Any, Sequence[Frame]], Frame]
+# Makes up one frame for each input, of a (height, width), such as the core is meant for.
+Scenery: TypeAlias = Callable[[Any, np.random.Generator, tuple[int, int]], list[Frame]]
+Steps: TypeAlias = Iterator[Step]
+
+# cocotb manages thousands of cycles a second at best, and the cases come to some 40 frames.
+LARGEST_FIXED_FRAME = 1 << 14
+_USUAL_WIDTH, _USUAL_HEIGHT = 13, 5
+
+
+def cases(core: Core, model: Model, scenery: Scenery, seed: int) -> list[Case]:
+    """Every case that applies to `core`. A case depends on the seed, and not on the others."""
+    parameters = core.parameters
+    if not core.registers and parameters.width * parameters.height > LARGEST_FIXED_FRAME:
+        raise InputError(
+            f"with --control none every frame of the bench would be {parameters.width}x"
+            f"{parameters.height}; give --width and --height for at most {LARGEST_FIXED_FRAME:,} "
+            "pixels, or check whole frames with `run`"
+        )
+    planned = []
+    for index, (name, write) in enumerate(_CASES.items()):
+        author = _Author(core, model, scenery, np.random.default_rng([seed, index]))
+        if steps := list(write(author)):
+            silence = core.frame_blanking(author.width)
+            planned.append(Case(name, steps, silence, 4 * (silence + author.widest_frame_cycles)))
+    return planned
+
+
+class _Author:
+    """Keeps track of the settings while a case is written, so as to know what must come out."""
+
+    def __init__(self, core: Core, model: Model, scenery: Scenery, rng: np.random.Generator):
+        self.core, self.rng, self._model, self._scenery = core, rng, model, scenery
+        self.parameters: Any = core.parameters
+        self.settings = {each.name: each.values for each in core.parameters.settings()}
+        self.height, self.width = self.parameters.height, self.parameters.width
+        self.widest_frame_cycles = 0
+
+    def set(self, **values: int) -> Steps:
+        if self.core.registers:
+            self.parameters = replace(self.parameters, **values)
+            self.height, self.width = self.parameters.height, self.parameters.width
+            yield from (Write(self.core.registers[name].offset, v) for name, v in values.items())
+
+    def resize(self, height: int = _USUAL_HEIGHT, width: int | None = None) -> Steps:
+        """Come as near to a size as the core allows. The usual width just runs at full rate."""
+        wanted = {
+            "height": height,
+            "width": width or max(_USUAL_WIDTH, self.core.rate.full_rate_width),
+        }
+        limits = {name: (self.settings[name][0], self.settings[name][-1]) for name in wanted}
+        yield from self.set(**{name: int(np.clip(wanted[name], *limits[name])) for name in wanted})
+        self.widest_frame_cycles = max(
+            self.widest_frame_cycles, self.frame_cycles + self.core.frame_blanking(self.width)
+        )
+
+    def tune(self, choose: Callable[[range], Any]) -> Steps:
+        tuning = self.settings.keys() - {"width", "height"}
+        yield from self.set(**{name: int(choose(self.settings[name])) for name in sorted(tuning)})
+
+    @property
+    def line_cycles(self) -> int:
+        return self.width * self.core.rate.at(self.width)
+
+    @property
+    def frame_cycles(self) -> int:
+        return self.height * self.line_cycles
+
+    def scene(self) -> list[Frame]:
+        return self._scenery(self.parameters, self.rng, (self.height, self.width))
+
+    def pattern(self, *masks: Any) -> list[Frame]:
+        """Each input at its highest where its mask is set, else its lowest. Masks repeat."""
+        frames: list[Any] = []
+        for index, port in enumerate(self.core.inputs):
+            lo, hi = np.transpose([Range.of_bits(c.bits, signed=c.signed) for c in port.channels])
+            mask = np.broadcast_to(masks[index % len(masks)], (self.height, self.width))
+            frames.append(np.where(mask[..., None], hi, lo))
+        return frames
+
+    def beats(self, scene: Sequence[Frame]) -> list[Beats]:
+        return [to_beats(frame, port) for frame, port in zip(scene, self.core.inputs, strict=True)]
+
+    def send(self, *scenes: Sequence[Frame]) -> Send:
+        return Send(list(zip(*map(self.beats, scenes), strict=True)))
+
+    def expect(self, *scenes: Sequence[Frame], within: int | None = None) -> Expect:
+        return Expect([self._model(self.parameters, scene) for scene in scenes], within)
+
+    def through(self, *scenes: Sequence[Frame]) -> Steps:
+        """The scenes go in back to back and come out exact, with no fault."""
+        yield from (self.send(*scenes), self.expect(*scenes), _status())
+
+
+def _status(*faults: str) -> Status:
+    return Status(frozenset(faults), irq=bool(faults))
+
+
+def _latency(a: _Author) -> Steps:
+    yield from a.resize(height=12)
+    scene = a.scene()
+    latency = a.core.latency.in_cycles(width=a.width, cycles_per_pixel=a.core.rate.at(a.width))
+    yield from (a.send(scene), a.expect(scene, within=a.frame_cycles + latency), _status())
+
+
+def _paced(sources: SourcePace, sink: SinkPace, frames: int, a: _Author) -> Steps:
+    yield from a.resize()
+    yield Pace(sources, sink)
+    yield from a.through(*(a.scene() for _ in range(frames)))
+
+
+def _white_then_black(a: _Author) -> Steps:
+    yield from a.resize()
+    yield from a.through(a.pattern(True), a.pattern(False))
+
+
+def _extremes(a: _Author) -> Steps:
+    yield from a.resize()
+    board = np.indices((a.height, a.width)).sum(axis=0) % 2 == 1
+    yield from a.tune(max)
+    yield from a.through(a.pattern(board, ~board), a.pattern(True, False), a.scene())
+    yield from a.tune(min)
+    yield from a.through(a.scene())
+
+
+def _sized(height: int, width: int, a: _Author) -> Steps:
+    if a.core.registers:
+        yield from a.resize(height, width)
+        yield from a.through(a.scene())
+
+
+def _smallest(a: _Author) -> Steps:
+    if a.core.registers:
+        yield from a.resize(1, 1)
+        yield from a.through(a.scene(), a.scene(), a.scene())
+
+
+def _reset_in_mid_frame(a: _Author) -> Steps:
+    yield from a.resize()
+    cut = a.height // 2 * a.width + a.width // 2
+    interrupted, scene = a.beats(a.scene()), a.scene()
+    yield from (Send([[each[:cut]] for each in interrupted]), Drain(), Reset())
+    yield from a.resize()
+    yield Send([[each[cut:]] for each in interrupted])
+    yield from a.through(scene)
+
+
+def _malformed(fault: str, a: _Author) -> Steps:
+    """One input has a bad frame, which must come out as if padded or cut, then a good one."""
+    yield from a.resize()
+    bad, good = a.scene(), a.scene()
+    beats, victim = a.beats(bad), int(a.rng.integers(len(bad)))
+    whole, row = beats[victim], a.height // 2
+    end = (row + 1) * a.width  # of that row
+    match fault:
+        case "short_line":
+            beats[victim] = whole[: end - 3] + whole[end - 1 :]
+            bad[victim][row, -3] = bad[victim][row, -1]
+            bad[victim][row, -2:] = 0
+        case "long_line":
+            beats[victim] = whole[: end - 1] + whole[end - 3 :]
+            bad[victim][row, -1] = bad[victim][row, -3]
+        case "short_frame" if a.height > 1:
+            beats[victim] = whole[: -a.width]
+            bad[victim][-1] = 0
+        case "long_frame":
+            beats[victim] = whole + whole[1 - a.width :]
+        case _:
+            return
+    yield from (Send([[each] for each in beats]), a.send(good))
+    yield from (a.expect(bad, good), _status(fault))
+    if registers := a.core.registers:
+        status, bit = registers["status"].offset, 1 << list(FAULTS).index(fault)
+        yield from (Read(status, bit), Write(registers["irq_enable"].offset, 0))
+        yield from (Write(status, ~bit & 0xFF), Status(frozenset([fault]), irq=False))
+        yield from (Write(status, bit), _status())
+
+
+def _skewed(a: _Author) -> Steps:
+    """Sources that can stall may be any distance apart."""
+    if len(a.core.inputs) > 1:
+        yield from a.resize(height=a.core.skew + 4)
+        for late in (0, len(a.core.inputs) - 1):
+            scene = a.scene()
+            feeds: list[Feed] = [[each] for each in a.beats(scene)]
+            feeds[late] = [a.frame_cycles, *feeds[late]]
+            yield from (Send(feeds), a.expect(scene), _status())
+
+
+def _filmed(a: _Author, scenes: Sequence[Sequence[Frame]], lost: int | None = None) -> Send:
+    """The last input lags by the largest skew, and misses the scene numbered `lost`."""
+    feeds: list[list[Beats | int]] = [[] for _ in a.core.inputs]
+    feeds[-1].append(a.core.skew * a.line_cycles)
+    for number, scene in enumerate(scenes):
+        for feed, beats in zip(feeds, a.beats(scene), strict=True):
+            feed.append(a.frame_cycles if number == lost and feed is feeds[-1] else beats)
+            feed.append(a.core.frame_blanking(a.width))
+    return Send(feeds, interval=a.core.rate.at(a.width))
+
+
+def _cameras(a: _Author) -> Steps:
+    yield from a.resize(height=a.core.skew + 4)
+    scenes = [a.scene(), a.scene()]
+    yield from (_filmed(a, scenes), a.expect(*scenes), _status())
+
+
+def _dropped_frame(a: _Author) -> Steps:
+    # A lone frame is noticed once it has run past the skew.
+    if len(a.core.inputs) > 1 and a.height >= a.core.skew + 3:
+        yield from a.resize(height=a.core.skew + 3)
+        first, lost, last = a.scene(), a.scene(), a.scene()
+        yield from (_filmed(a, [first, lost, last], lost=1), a.expect(first, last))
+        yield _status("overrun", "dropped_frame")
+
+
+def _register_map(a: _Author) -> Steps:
+    for each in a.core.registers.values():
+        yield Read(each.offset, each.reset)
+        if each.access == "read-only":
+            yield Write(each.offset, each.reset, refused=True)
+        elif each.values.stop < 1 << 32:
+            lo, hi = each.values[0], each.values[-1]
+            yield from (Write(each.offset, lo), Read(each.offset, lo), Write(each.offset, hi))
+            for outside in (lo - 1, hi + 1):
+                yield Write(each.offset, outside % (1 << 32), refused=True)
+            yield from (Write(each.offset + 3, 0, size=1), Read(each.offset, hi))
+    if a.core.registers:
+        nowhere = (1 << ADDRESS_BITS) - 4
+        yield from (Read(nowhere, None), Write(nowhere, 0, refused=True))
+
+
+def _settings_between_frames(a: _Author) -> Steps:
+    if not (registers := a.core.registers):
+        return
+    yield from a.resize()
+    scene = a.scene()
+    beats, expected = a.beats(scene), a.expect(scene)
+    cut = a.height // 2 * a.width or a.width
+    yield from (Send([[each[:cut]] for each in beats]), Drain())
+    yield from a.tune(a.rng.choice)
+    yield from a.resize(a.height - 1, a.width - 2)
+    yield Send([[each[cut:]] for each in beats])
+    scene = a.scene()
+    yield from (a.send(scene), expected, a.expect(scene))
+
+    held = a.expect(scene)
+    yield Write(registers["hold"].offset, 1)
+    yield from a.tune(a.rng.choice)
+    yield from (a.send(scene), held, Write(registers["hold"].offset, 0))
+    yield from a.through(scene)
+    yield Read(registers["frames"].offset, 4)
+
+
+_BIG = 1 << 30
+_CASES: dict[str, Callable[[_Author], Steps]] = {
+    "one_frame_within_latency": _latency,
+    "back_to_back": partial(_paced, "eager", "eager", 2),
+    "sparse_input": partial(_paced, "sparse", "eager", 1),
+    "random_output_stalls": partial(_paced, "eager", "random", 2),
+    "sparse_input_and_stalls": partial(_paced, "sparse", "random", 1),
+    "random_input_and_stalls": partial(_paced, "random", "random", 2),
+    "every_beat_held": partial(_paced, "eager", "reluctant", 1),
+    "white_black_silence": _white_then_black,
+    "extreme_images_and_settings": _extremes,
+    "smallest_frame": _smallest,
+    "widest_frame": partial(_sized, 2, _BIG),
+    "tallest_frame": partial(_sized, _BIG, 1),
+    "reset_in_mid_frame": _reset_in_mid_frame,
+    **{
+        fault: partial(_malformed, fault)
+        for fault in ("short_line", "long_line", "short_frame", "long_frame")
+    },
+    "skewed_inputs": _skewed,
+    "cameras": _cameras,
+    "dropped_frame": _dropped_frame,
+    "register_map": _register_map,
+    "settings_between_frames": _settings_between_frames,
+}

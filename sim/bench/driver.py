@@ -1,0 +1,232 @@
+"""The cocotb test module. It runs inside the simulator, and plays the plan in its folder."""
+
+import itertools
+import json
+import logging
+import pickle
+import random
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import cocotb
+import numpy as np
+from cocotb.clock import Clock
+from cocotb.task import Task
+from cocotb.triggers import ClockCycles, RisingEdge, select
+from cocotbext.axi import (
+    AxiLiteBus,
+    AxiLiteMaster,
+    AxiResp,
+    AxiStreamBus,
+    AxiStreamFrame,
+    AxiStreamSink,
+    AxiStreamSource,
+)
+
+from rasterloom.hdl.framing import FAULTS
+from rasterloom.sim.beats import Beats, first_difference
+from rasterloom.sim.bench import script
+from rasterloom.sim.bench.watch import BenchError, Watch
+
+PLAN: script.Plan = pickle.loads(Path("plan.pickle").read_bytes())
+
+_POLL = 8  # cycles
+_STATUS_LAG = 4
+_BUS_PATIENCE = 200
+
+
+class Bench:
+    """cocotbext-axi's bus models round one core."""
+
+    def __init__(self, dut: Any, case: script.Case) -> None:
+        self._dut, self._case, self._clock = dut, case, dut.aclk
+        self._random = random.Random(f"{PLAN.seed} {case.name}")
+        logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
+
+        def attach(model: Any, prefix: str) -> Any:
+            bus = AxiStreamBus.from_prefix(dut, prefix)
+            return model(bus, dut.aclk, dut.aresetn, reset_active_level=False, byte_lanes=1)
+
+        self._sources = [attach(AxiStreamSource, port.prefix) for port in PLAN.inputs]
+        self._sink = attach(AxiStreamSink, PLAN.output.prefix)
+        if PLAN.registers:
+            bus = AxiLiteBus.from_prefix(dut, "s_axil")
+            self._bus = AxiLiteMaster(bus, dut.aclk, dut.aresetn, reset_active_level=False)
+            write, read = self._bus.write_if, self._bus.read_if
+            for channel in (write.aw_channel, write.w_channel, write.b_channel, read.r_channel):
+                channel.set_pause_generator(self._stalls())
+        self.watch = Watch(dut, PLAN)
+        self._feeding: list[Task[None] | None] = [None] * len(self._sources)
+        self._received: list[tuple[int, int, bool]] = []
+        self._frames = 0
+
+    async def play(self) -> None:
+        for step in (script.Reset(), *self._case.steps, script.Drain()):
+            await self._perform(step)
+        await ClockCycles(self._clock, self._case.silence)
+        if self._collect() or self._sink.active or self._sink.bus.tvalid.value:
+            raise BenchError(f"more pixels came out after frame {self._frames}, the last")
+
+    async def _perform(self, step: script.Step) -> None:
+        match step:
+            case script.Reset():
+                await self._reset()
+            case script.Pace(sources, sink):
+                for source in self._sources:
+                    source.set_pause_generator(self._pauses(sources))
+                self._sink.set_pause_generator(self._pauses(sink))
+            case script.Send(feeds, interval):
+                self._feeding = [
+                    cocotb.start_soon(self._feed(source, feed, interval, after))
+                    for source, feed, after in zip(self._sources, feeds, self._feeding, strict=True)
+                ]
+            case script.Drain():
+                if not await self._until(self._drained):
+                    raise BenchError("the core stopped taking input")
+                await ClockCycles(self._clock, 2 * _POLL)  # through the queue at the input
+            case script.Expect():
+                await self._expect(step)
+            case script.Status():
+                await self._status(step)
+            case script.Write() | script.Read():
+                timeout = ClockCycles(self._clock, _BUS_PATIENCE)
+                if (await select(self._access(step), timeout))[0]:
+                    raise BenchError(f"the register bus did not answer at {step.offset:#x}")
+
+    async def _reset(self) -> None:
+        self._dut.aresetn.value = 0
+        await ClockCycles(self._clock, 3)
+        for model in (*self._sources, self._sink):
+            model.clear()
+        self._received.clear()
+        self._dut.aresetn.value = 1
+        await ClockCycles(self._clock, 3)
+
+    def _stalls(self) -> Iterator[bool]:
+        """Mostly short runs, and now and then one long enough to fill a queue."""
+        for paused in itertools.cycle((False, True)):
+            yield from [paused] * self._random.choice((1, 1, 1, 2, 3, 5, 8, 40))
+
+    def _pauses(self, pace: script.SourcePace | script.SinkPace) -> Iterator[bool] | None:
+        match pace:
+            case "random":
+                return self._stalls()
+            case "sparse":
+                return (self._random.randrange(16) > 0 for _ in itertools.count())
+            case "reluctant":
+                return (self.watch.waited != 6 for _ in itertools.count())
+        return None
+
+    async def _feed(
+        self, source: Any, feed: script.Feed, interval: int | None, after: Task[None] | None
+    ) -> None:
+        if after is not None:
+            await after
+        for part in feed:
+            if isinstance(part, int):
+                await source.wait()
+                if part:
+                    await ClockCycles(self._clock, part)
+            elif interval is None:
+                await self._offer(source, part)
+            else:
+                await self._film(source.bus, part, interval)
+
+    async def _offer(self, source: Any, beats: Beats) -> None:
+        """The source ends whatever it is given with `tlast`, so a broken-off line goes by hand."""
+        ends = (np.flatnonzero(beats.last) + 1).tolist()
+        for start, end in itertools.pairwise([0, *ends]):
+            line = beats[start:end]
+            source.send_nowait(AxiStreamFrame(line.words(), tuser=line.user.astype(int).tolist()))
+        if rest := beats[max(ends, default=0) :]:
+            await source.wait()
+            await self._film(source.bus, rest, 1, patient=True)
+
+    async def _film(self, bus: Any, beats: Beats, interval: int, *, patient: bool = False) -> None:
+        edge = RisingEdge(self._clock)
+        for word, user, last in zip(beats.words(), beats.user, beats.last, strict=True):
+            bus.tdata.value, bus.tuser.value, bus.tlast.value = word, int(user), int(last)
+            bus.tvalid.value = 1
+            await edge
+            while patient and not bus.tready.value:
+                await edge
+            bus.tvalid.value = 0
+            if interval > 1:
+                await ClockCycles(self._clock, interval - 1)
+
+    def _drained(self) -> bool:
+        fed = all(task is None or task.done() for task in self._feeding)
+        return fed and all(source.idle() for source in self._sources)
+
+    async def _until(self, done: Callable[[], bool]) -> bool:
+        """Whether `done` came true before the core hung."""
+        began = self.watch.cycle
+        while not done():
+            if self.watch.cycle - max(self.watch.last_moved, began) > self._case.patience:
+                return False
+            await ClockCycles(self._clock, _POLL)
+        return True
+
+    def _collect(self) -> int:
+        while not self._sink.empty():
+            line = self._sink.recv_nowait(compact=False)
+            for x, (word, user) in enumerate(zip(line.tdata, line.tuser, strict=True)):
+                self._received.append((word, user, x == len(line.tdata) - 1))
+        return len(self._received)
+
+    async def _expect(self, step: script.Expect) -> None:
+        for frame in step.frames:
+            self._frames += 1
+            pixels = frame.shape[0] * frame.shape[1]
+            await self._until(lambda pixels=pixels: self._collect() >= pixels)  # type: ignore[misc]
+            got, self._received = self._received[:pixels], self._received[pixels:]
+            if wrong := first_difference(Beats.of(got, PLAN.output), frame, PLAN.output):
+                raise BenchError(f"frame {self._frames}: {wrong}")
+        taken = self.watch.last_out - (self.watch.first_in or 0)
+        if step.within is not None and taken > step.within:
+            raise BenchError(f"the frame took {taken} cycles; the manifest allows {step.within}")
+
+    async def _status(self, step: script.Status) -> None:
+        await ClockCycles(self._clock, _STATUS_LAG)
+        bits = int(self._dut.status.value)
+        faults = {name for bit, name in enumerate(FAULTS) if bits >> bit & 1}
+        if faults != step.faults:
+            raise BenchError(f"status shows {sorted(faults)}, expected {sorted(step.faults)}")
+        if bool(self._dut.irq.value) != step.irq:
+            raise BenchError(f"irq is {self._dut.irq.value} with status {sorted(faults)}")
+
+    async def _access(self, step: script.Write | script.Read) -> None:
+        names = {each.offset: each.name for each in PLAN.registers}
+        name = names.get(step.offset & ~3, f"{step.offset:#x}")
+        if isinstance(step, script.Write):
+            reply = await self._bus.write(step.offset, step.value.to_bytes(step.size, "little"))
+            if (reply.resp != AxiResp.OKAY) != step.refused:
+                raise BenchError(f"writing {step.value} to {name} was answered {reply.resp.name}")
+        else:
+            read = await self._bus.read(step.offset, 4)
+            value = int.from_bytes(read.data, "little") if read.resp == AxiResp.OKAY else None
+            if value != step.value:
+                raise BenchError(f"register {name} reads {value}, expected {step.value}")
+
+
+@cocotb.test
+@cocotb.parametrize(number=range(len(PLAN.cases)))
+async def case(dut: Any, number: int) -> None:
+    """Play one case, and print its outcome on a line of its own for `run_bench` to read."""
+    played = PLAN.cases[number]
+    dut.aresetn.value = 0
+    bench = Bench(dut, played)
+    Clock(dut.aclk, 10, "ns").start(start_high=False)
+    failure = None
+    try:
+        await select(bench.play(), bench.watch.run())
+    except BenchError as error:
+        failure = str(error)
+        raise
+    except BaseException as error:
+        failure = f"the bench stopped: {error!r}"
+        raise
+    finally:
+        outcome = {"name": played.name, "failure": failure, "cycles": bench.watch.cycle}
+        print(f"\noutcome {json.dumps(outcome)}", flush=True)

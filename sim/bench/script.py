@@ -1,0 +1,105 @@
+"""What a bench does, as plain data. `cases` writes scripts and `driver` plays them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from rasterloom.hdl.registers import Register
+from rasterloom.hdl.video import VideoPort
+from rasterloom.sim.beats import Beats, Frame
+
+# Bursts of beats for one input, with idle cycles between them.
+Feed: TypeAlias = Sequence[Beats | int]
+SourcePace: TypeAlias = Literal["eager", "random", "sparse"]
+SinkPace: TypeAlias = Literal["eager", "random", "reluctant"]
+
+
+@dataclass(frozen=True)
+class Reset:
+    """Reset the core, and forget whatever was on its way in or out."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A `sparse` source offers one beat in 16 cycles. A `reluctant` sink lets every beat wait."""
+
+    sources: SourcePace
+    sink: SinkPace
+
+
+@dataclass(frozen=True)
+class Send:
+    """Start one feed on each input.
+
+    With an `interval`, the sources are cameras: a beat every so many cycles, ready or not.
+    """
+
+    feeds: Sequence[Feed]
+    interval: int | None = None
+
+
+@dataclass(frozen=True)
+class Drain:
+    """Wait until the core has taken all that was sent."""
+
+
+@dataclass(frozen=True)
+class Expect:
+    """These frames come out next, and end `within` so many cycles of the first beat in."""
+
+    frames: Sequence[Frame]
+    within: int | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """The `status` port shows exactly these faults, and `irq` is as given."""
+
+    faults: frozenset[str]
+    irq: bool
+
+
+@dataclass(frozen=True)
+class Write:
+    """Write `size` bytes at `offset`."""
+
+    offset: int
+    value: int
+    refused: bool = False
+    size: int = 4
+
+
+@dataclass(frozen=True)
+class Read:
+    """The word at `offset` is `value`, or the read is refused if that is None."""
+
+    offset: int
+    value: int | None
+
+
+Step: TypeAlias = Reset | Pace | Send | Drain | Expect | Status | Write | Read
+
+
+@dataclass(frozen=True)
+class Case:
+    """Starts from reset, and ends with nothing more coming out for `silence` cycles.
+
+    The core has hung if nothing moves for `patience` cycles.
+    """
+
+    name: str
+    steps: Sequence[Step]
+    silence: int
+    patience: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that the driver knows of a core."""
+
+    inputs: Sequence[VideoPort]
+    output: VideoPort
+    registers: Sequence[Register]
+    output_pins: Sequence[str]
+    cases: Sequence[Case]
+    seed: int
