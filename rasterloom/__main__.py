@@ -1,0 +1,5 @@
+"""`python -m rasterloom`."""
+
+from rasterloom.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,194 @@
+"""Turns a command line into a call of a verb. The flags come from the core that it names."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rasterloom import catalogue
+from rasterloom.entry import Entry
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.manifest import RASTERLOOM_VERSION
+from rasterloom.gen.options import Options, suggestion
+from rasterloom.verbs.doctor import doctor
+from rasterloom.verbs.generate import generate
+from rasterloom.verbs.listing import list_cores
+from rasterloom.verbs.request import Result
+from rasterloom.verbs.run import RunOptions, run
+from rasterloom.verbs.simulate import SimOptions, simulate
+from rasterloom.verbs.synth import SynthOptions, synth
+
+
+class _Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, and passes on only what the user typed."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(
+            allow_abbrev=False,
+            argument_default=argparse.SUPPRESS,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            **settings,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+    def add_options(self, options: type[Options], title: str) -> None:
+        group = self.add_argument_group(title)
+        for name, each in options.options().items():
+            default = "" if each.default is None else f"default {each.default}"
+            notes = "; ".join(filter(None, [each.allowed, default, "a register" * each.register]))
+            group.add_argument(
+                *(["-o"] if name == "output" else []),
+                each.flag,
+                metavar={int: "N", float: "X", Path: "FILE"}.get(each.kind, "NAME"),
+                required=name == "output",
+                help=(f"{each.help} ({notes})" if notes else each.help).replace("%", "%%"),
+            )
+
+    def parse(self, words: Sequence[str]) -> dict[str, Any]:
+        known, unknown = self.parse_known_intermixed_args(words)
+        if unknown:
+            flags = [flag for action in self._actions for flag in action.option_strings]
+            word = unknown[0].partition("=")[0]
+            cure = suggestion(word, flags, f"see `{self.prog} --help`")
+            raise InputError(f"`{self.prog}` does not take {word}; {cure}")
+        return vars(known)
+
+
+def _list_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_argument("core", nargs="?", metavar="CORE", help="show this core's parameters")
+
+
+def _generate_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_argument("-o", "--output", metavar="DIR", required=True, help="where the files go")
+
+
+def _sim_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_argument("--waves", action="store_true", help="save every signal as TOP.fst or .vcd")
+    parser.add_options(SimOptions, "bench")
+
+
+def _run_flags(parser: _Parser, entry: Entry | None) -> None:
+    named = " and ".join(entry.inputs) if entry else "the core's inputs"
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=f"{named}; they set the size")
+    parser.add_options(RunOptions, "device")
+    if entry:
+        parser.add_options(entry.run_options, "files")
+
+
+def _synth_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_argument("--no-route", dest="route", action="store_false", help="area only; quick")
+    parser.add_options(SynthOptions, "routing")
+
+
+def _doctor_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_argument("--install", action="store_true", help="install what is missing now")
+
+
+@dataclass(frozen=True)
+class _Command:
+    verb: Callable[..., Result]
+    add_flags: Callable[[_Parser, Entry | None], None]
+    summary: str
+    example: str
+    needs_core: bool = True
+
+
+_COMMANDS = {
+    "list": _Command(
+        list_cores, _list_flags, "show the cores, or one core's parameters", "stereo", False
+    ),
+    "generate": _Command(
+        generate,
+        _generate_flags,
+        "write a core's Verilog, manifest and C header",
+        "stereo --width 1280 --height 720 --unroll 32 -o build/stereo",
+    ),
+    "sim": _Command(
+        simulate,
+        _sim_flags,
+        "check the Verilog against the golden model, with stalls and faults",
+        "stereo --width 32 --height 16 --disparities 8 --unroll 4 --simulator icarus",
+    ),
+    "run": _Command(
+        run,
+        _run_flags,
+        "put real images through the Verilog",
+        "stereo left.png right.png --disparities 64 -o depth.pfm --preview depth.png",
+    ),
+    "synth": _Command(
+        synth,
+        _synth_flags,
+        "measure area, clock and frame rate with Yosys and nextpnr",
+        "stereo --unroll 8 --control none --target ecp5-45f",
+    ),
+    "doctor": _Command(
+        doctor,
+        _doctor_flags,
+        "show which tools are found, and which are missing",
+        "--install",
+        False,
+    ),
+}
+
+
+def parse(words: Sequence[str]) -> Callable[[], Result]:
+    """The call that `words` ask for. `--help` and `--version` print and exit here."""
+    name = _command(words)
+    command, rest = _COMMANDS[name], words[1:]
+    entry = _entry(name, rest) if command.needs_core else None
+    more = "\n\nName a core before --help to see its parameters." * (
+        command.needs_core and not entry
+    )
+    parser = _Parser(
+        prog=f"rasterloom {name}",
+        description=command.summary[0].upper() + command.summary[1:] + ".",
+        epilog=f"example:\n  rasterloom {name} {command.example}{more}",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object, and no more")
+    if command.needs_core:
+        parser.add_argument("core", metavar="CORE", help=", ".join(catalogue.CATALOGUE))
+        parser.add_argument("--config", metavar="FILE", help="parameters in TOML; flags outrank it")
+    command.add_flags(parser, entry)
+    if entry:
+        parser.add_options(entry.parameters, f"parameters of {entry.name}")
+        parser.usage = f"%(prog)s {entry.name}{' INPUT...' * (name == 'run')} [options]"
+
+    arguments = parser.parse(rest)
+    arguments.pop("json", None)
+    leading = [arguments.pop("core")] if "core" in arguments else []
+    return partial(command.verb, *leading, *arguments.pop("inputs", []), **arguments)
+
+
+def _command(words: Sequence[str]) -> str:
+    if words and words[0] in _COMMANDS:
+        return words[0]
+    listed = "".join(f"\n  {name:10}{each.summary}" for name, each in _COMMANDS.items())
+    parser = _Parser(
+        prog="rasterloom",
+        usage="%(prog)s COMMAND [CORE] [options]",
+        description=f"Python in, verified Verilog out, for real-time vision.\n\ncommands:{listed}",
+        epilog="`rasterloom COMMAND CORE --help` shows every option.\n"
+        "Exit status: 0 done, 1 a check failed, 2 bad input or a missing tool.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {RASTERLOOM_VERSION}")
+    parser.parse_known_args(words[:1] or ["--help"])
+    cure = suggestion(words[0], _COMMANDS, f"start with one of {', '.join(_COMMANDS)}")
+    raise InputError(f"there is no command {words[0]!r}; {cure}")
+
+
+def _entry(command: str, words: Sequence[str]) -> Entry | None:
+    """The core comes first or, after flags, is known by its name. Only --help needs none."""
+    named = [word for word in words if word.lower() in catalogue.CATALOGUE]
+    if words and not words[0].startswith("-"):
+        named = [words[0]]
+    if named:
+        return catalogue.find(named[0])
+    if {"-h", "--help"}.isdisjoint(words):
+        raise InputError(
+            f"`rasterloom {command}` needs a core; use one of {', '.join(catalogue.CATALOGUE)}"
+        )
+    return None

@@ -1,0 +1,116 @@
+"""Each verb's result as lines for people."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import singledispatch
+from typing import Any
+
+from rasterloom.gen.tools import NO_INSTALL
+from rasterloom.verbs.doctor import Checkup
+from rasterloom.verbs.generate import Generated
+from rasterloom.verbs.listing import Listing
+from rasterloom.verbs.request import Result
+from rasterloom.verbs.run import Ran
+from rasterloom.verbs.simulate import Simulated
+from rasterloom.verbs.synth import Synthesised
+
+_LABELS = {
+    "pixels": "pixels with truth",
+    "measured_percent": "measured, not filled, %",
+    "bad_1_percent": "off by over 1 pixel, %",
+    "bad_2_percent": "off by over 2 pixels, %",
+    "mean_error_pixels": "mean error, pixels",
+    "mde_per_second": "MDE/s",
+    "block_rams": "block RAMs",
+    "flip_flops": "flip-flops",
+}
+
+
+def _label(key: str) -> str:
+    return _LABELS.get(key, key.replace("_", " "))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+    return "-" if value is None else str(value)
+
+
+def _table(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+@singledispatch
+def render(result: Result) -> Iterator[str]:
+    raise NotImplementedError(type(result))
+
+
+@render.register
+def _listing(result: Listing) -> Iterator[str]:
+    yield from _table(result.summaries.items())
+    if result.parameters:
+        yield ""
+        for each in result.parameters.values():
+            notes = [f"default {each['default']}", each["allowed"], "a register" * each["register"]]
+            yield f"{each['flag']}  ({'; '.join(filter(None, notes))})"
+            yield f"    {each['help']}"
+
+
+@render.register
+def _generated(result: Generated) -> Iterator[str]:
+    yield from (f"wrote {file}" for file in result.files)
+
+
+@render.register
+def _simulated(result: Simulated) -> Iterator[str]:
+    yield from _table(
+        ("FAIL" if case["failure"] else "pass", case["name"], case["failure"] or "")
+        for case in result.cases
+    )
+    yield f"{result.passed} passed, {result.failed} failed ({result.simulator}, seed {result.seed})"
+    if result.waves:
+        yield f"wrote {result.waves}"
+
+
+@render.register
+def _ran(result: Ran) -> Iterator[str]:
+    if result.mismatch:
+        yield f"FAILED, and nothing written. The Verilog differs from the model: {result.mismatch}"
+    elif result.matches_model:
+        yield f"The Verilog equals the golden model on every pixel, in {result.cycles:,} cycles."
+    yield from _table((_label(key), value) for key, value in result.figures.items())
+    yield from (f"wrote {file}" for file in result.files)
+
+
+@render.register
+def _synthesised(result: Synthesised) -> Iterator[str]:
+    rows: list[tuple[str, Any]] = [("part", result.part)]
+    for resource, available in result.available.items():
+        rows.append((_label(resource), f"{getattr(result, resource):,} of {available:,}"))
+    if result.fmax_mhz:
+        rows += [("Fmax, MHz", result.fmax_mhz), ("cycles a frame", result.cycles_per_frame)]
+        rows += [("frames a second", result.fps)]
+        rows += [(_label(key), value) for key, value in result.throughput.items()]
+    yield from _table(rows)
+    if result.critical_path:
+        yield "critical path:"
+        steps = result.critical_path
+        yield from _table((f"{s['ns']:6.2f} ns", s["source"], s["signal"]) for s in steps)
+    if result.problem:
+        yield f"FAILED: {result.problem}"
+
+
+@render.register
+def _checkup(result: Checkup) -> Iterator[str]:
+    cure = (
+        "installed when first needed" if result.installs else f"not installed: {NO_INSTALL} is set"
+    )
+    yield from _table(
+        (name, tool["version"], f"from {tool['origin']}")
+        if tool["found"]
+        else (name, "missing", f"needs {tool['needed']}; {cure}")
+        for name, tool in result.tools.items()
+    )
+    yield f"cache: {result.cache}"

@@ -1,0 +1,55 @@
+"""What the catalogue knows of a core, and what its host code works with."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from rasterloom.gen.core import Core
+from rasterloom.gen.options import Options
+from rasterloom.gen.parameters import Parameters
+from rasterloom.sim.beats import Frame
+from rasterloom.sim.bench.cases import Model, Scenery
+from rasterloom.sim.images import Array, ArrayOrFile
+
+
+class Device(Protocol):
+    """Whatever does a core's work for the host: the model, or the simulated Verilog."""
+
+    def configure(self, image: Array, name: str, **suggested: Any) -> Any:
+        """The parameters for frames the size of `image`. The user's outrank the `suggested`."""
+
+    def process(self, frames: Sequence[Frame]) -> Frame:
+        """What comes out for one frame on each input."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Product:
+    """What host code makes of a run."""
+
+    arrays: Mapping[str, Array]
+    files: Mapping[Path, bytes]
+    figures: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One core. Every command works from this, and none knows a core by name.
+
+    Attributes:
+        inputs: what `run` takes, in order.
+        run_options: the further options of `run`, among them `output`.
+        host: prepares the inputs, drives a device, and finishes the outputs.
+        throughput: rates in the field's own units, given the parameters and frames a second.
+    """
+
+    name: str
+    summary: str
+    parameters: type[Parameters]
+    generate: Callable[[Any], Core]
+    model: Model
+    scenery: Scenery
+    inputs: tuple[str, ...]
+    run_options: type[Options]
+    host: Callable[[Sequence[ArrayOrFile], Any, Device], Product]
+    throughput: Callable[[Any, float], Mapping[str, float]]

@@ -1,0 +1,34 @@
+"""`generate`: Verilog, manifest and C header."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rasterloom.gen.atomic import check_writable, write_files
+from rasterloom.gen.export import export, file_names
+from rasterloom.verbs.request import File, Result, request
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generated(Result):
+    """`files` are those that were written. `texts` has each one's contents, by its name."""
+
+    top: str
+    files: list[str]
+    parameters: dict[str, Any]
+    texts: dict[str, str] = field(repr=False)
+
+
+def generate(
+    core: str, output: File | None = None, *, config: File | None = None, **parameters: Any
+) -> Generated:
+    """Generate `core`, and write its files into the folder `output` if there is one."""
+    entry, chosen = request(core, config, parameters)
+    resolved = entry.parameters.resolve(chosen)
+    paths = [] if output is None else [Path(output) / name for name in file_names(resolved.top)]
+    check_writable(paths)
+    texts = export(entry.generate(resolved))
+    write_files({path: texts[path.name].encode() for path in paths})
+    return Generated(
+        top=resolved.top, files=list(map(str, paths)), parameters=resolved.as_dict(), texts=texts
+    )

@@ -1,0 +1,93 @@
+"""`run`: real inputs through the Verilog, or through the model."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rasterloom import catalogue
+from rasterloom.entry import Product
+from rasterloom.gen.atomic import check_writable, write_files
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.options import Options, option
+from rasterloom.sim.images import Array, ArrayOrFile
+from rasterloom.verbs.devices import MismatchError, ModelDevice, RtlDevice
+from rasterloom.verbs.request import File, Result, request
+
+_BACKENDS = {"rtl": RtlDevice, "model": ModelDevice}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Options):
+    backend: str = option(
+        "rtl",
+        "rtl simulates the Verilog and checks it against the model; model runs only that",
+        choices=tuple(_BACKENDS),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ran(Result):
+    """With the model as backend, the four fields about the Verilog are None.
+
+    If the Verilog and the model disagree, `mismatch` says where, and there are no outputs.
+    """
+
+    backend: str
+    matches_model: bool | None
+    mismatch: str | None
+    cycles: int | None
+    cycles_per_second: float | None
+    figures: Mapping[str, Any]
+    files: list[str]
+    parameters: dict[str, Any]
+    arrays: Mapping[str, Array] = field(repr=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.mismatch is None
+
+
+def run(
+    core: str,
+    *inputs: ArrayOrFile,
+    backend: str = RunOptions.backend,
+    config: File | None = None,
+    **given: Any,
+) -> Ran:
+    """Put `inputs`, arrays or files, through `core`.
+
+    Keywords are the core's parameters and its run options, such as `output` and `truth`.
+    """
+    backend = RunOptions(backend=backend).backend
+    kind = catalogue.find(core).run_options
+    options = kind(**{name: given.pop(name) for name in kind.options().keys() & given})
+    entry, chosen = request(core, config, given)
+    if len(inputs) != len(entry.inputs):
+        raise InputError(
+            f"{entry.name} takes {len(entry.inputs)} inputs, not {len(inputs)}; "
+            f"give {' and '.join(entry.inputs)}"
+        )
+    named = (each for each in (*inputs, config) if isinstance(each, str | os.PathLike))
+    check_writable(options.files("output"), inputs=[*map(Path, named), *options.files("input")])
+
+    device, mismatch = _BACKENDS[backend](entry, chosen), None
+    try:
+        product = entry.host(inputs, options, device)
+    except MismatchError as error:
+        product, mismatch = Product(arrays={}, files={}), str(error)
+    write_files(product.files)
+    return Ran(
+        backend=backend,
+        matches_model=None if device.cycles is None else mismatch is None,
+        mismatch=mismatch,
+        cycles=device.cycles,
+        cycles_per_second=device.cycles / device.seconds
+        if device.cycles and device.seconds
+        else None,
+        figures=product.figures,
+        files=list(map(str, product.files)),
+        parameters=device.parameters.as_dict(),
+        arrays=product.arrays,
+    )

@@ -1,0 +1,92 @@
+"""`sim`: the cocotb bench, on the exported Verilog."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from rasterloom.gen.atomic import check_writable
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.export import verilog_of
+from rasterloom.gen.options import Options, option, suggestion
+from rasterloom.sim.bench.cases import cases
+from rasterloom.sim.bench.launch import SIMULATORS, run_bench
+from rasterloom.verbs.request import File, Result, request
+
+# Without a register bus the bench cannot shrink the frame, so the default one has to be small.
+_FIXED_FRAME = {"width": 32, "height": 8}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimOptions(Options):
+    simulator: str = option(
+        "verilator",
+        "Verilator is the faster; Icarus starts at once and also sees undefined values",
+        choices=tuple(SIMULATORS),
+        aliases={"iverilog": "icarus"},
+    )
+    seed: int = option(1, "chooses the images and the stalls", limits=(0, (1 << 32) - 1))
+    case: str | None = option(None, "run only the case of this name", kind=str)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulated(Result):
+    """Each of `cases` has a `name`, its `cycles`, and a `failure` that is None if it passed."""
+
+    passed: int
+    failed: int
+    cases: list[dict[str, Any]]
+    simulator: str
+    seed: int
+    waves: str | None
+    parameters: dict[str, Any]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failed
+
+
+def simulate(
+    core: str,
+    *,
+    simulator: str = SimOptions.simulator,
+    seed: int = SimOptions.seed,
+    case: str | None = None,
+    waves: bool = False,
+    config: File | None = None,
+    **parameters: Any,
+) -> Simulated:
+    """Check `core` against its golden model, through stalls, faults and register changes.
+
+    `waves` saves every signal, in the working folder, under the top module's name.
+    """
+    options = SimOptions(simulator=simulator, seed=seed, case=case)
+    entry, chosen = request(core, config, parameters)
+    if chosen.get("control") == "none":
+        chosen = _FIXED_FRAME | chosen
+    resolved = entry.parameters.resolve(chosen)
+    dump = Path(resolved.top + SIMULATORS[options.simulator].waves_suffix) if waves else None
+    check_writable([dump] if dump else [])
+
+    built = entry.generate(resolved)
+    planned = {each.name: each for each in cases(built, entry.model, entry.scenery, options.seed)}
+    if case is not None and case not in planned:
+        cure = suggestion(case, planned, f"use one of {', '.join(planned)}")
+        raise InputError(f"--case {case!r} is not a case of this core; {cure}")
+    outcomes = run_bench(
+        built,
+        verilog_of(built).text,
+        [planned[case]] if case else list(planned.values()),
+        simulator=options.simulator,
+        seed=options.seed,
+        waves=dump,
+    )
+    failed = sum(each.failure is not None for each in outcomes)
+    return Simulated(
+        passed=len(outcomes) - failed,
+        failed=failed,
+        cases=[asdict(each) for each in outcomes],
+        simulator=options.simulator,
+        seed=options.seed,
+        waves=str(dump) if dump else None,
+        parameters=resolved.as_dict(),
+    )

@@ -1,0 +1,99 @@
+"""`synth`: area, clock and frame rate on a real part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rasterloom.boards.flow import implement
+from rasterloom.entry import Entry
+from rasterloom.gen.core import Core
+from rasterloom.gen.errors import ToolError
+from rasterloom.gen.export import verilog_of
+from rasterloom.gen.options import Options, option
+from rasterloom.gen.targets import TARGETS
+from rasterloom.sim import runner
+from rasterloom.verbs.request import File, Result, request
+
+
+@dataclass(frozen=True, kw_only=True)
+class SynthOptions(Options):
+    seed: int = option(1, "nextpnr's seed", limits=(0, (1 << 31) - 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synthesised(Result):
+    """Unless the design was routed, the clock, the rates and `critical_path` are None or empty.
+
+    `problem` says why it does not fit or misses its clock.
+    """
+
+    logic_cells: int
+    flip_flops: int
+    block_rams: int
+    multipliers: int
+    available: dict[str, int]
+    fits: bool
+    fmax_mhz: float | None
+    cycles_per_frame: int | None
+    fps: float | None
+    throughput: Mapping[str, float]
+    critical_path: list[dict[str, Any]]
+    problem: str | None
+    part: str
+    parameters: dict[str, Any]
+
+    @property
+    def ok(self) -> bool:
+        return self.problem is None
+
+
+def synth(
+    core: str,
+    *,
+    route: bool = True,
+    seed: int = SynthOptions.seed,
+    config: File | None = None,
+    **parameters: Any,
+) -> Synthesised:
+    """Synthesise `core` alone for its `target`; with `route`, also place and route it."""
+    seed = SynthOptions(seed=seed).seed
+    entry, chosen = request(core, config, parameters)
+    resolved = entry.parameters.resolve(chosen)
+    built, target = entry.generate(resolved), TARGETS[resolved.target]
+    verilog = verilog_of(built)
+    report = implement(
+        verilog, top=resolved.top, target=target, clock_mhz=resolved.clock, route=route, seed=seed
+    )
+
+    problem = report.obstacle and f"the design does not fit {target.name}: {report.obstacle}"
+    cycles = fps = None
+    if fmax := report.fmax_mhz:
+        cycles = _cycles_per_frame(entry, built, verilog.text)
+        fps = fmax * 1e6 / cycles
+        if fmax < resolved.clock:
+            problem = f"the design reaches {fmax:.1f} MHz, short of --clock {resolved.clock:g}"
+    return Synthesised(
+        **{resource: usage.used for resource, usage in report.usage.items()},
+        available={resource: usage.available for resource, usage in report.usage.items()},
+        fits=report.obstacle is None,
+        fmax_mhz=fmax,
+        cycles_per_frame=cycles,
+        fps=fps,
+        throughput=entry.throughput(resolved, fps) if fps else {},
+        critical_path=[step._asdict() for step in report.critical_path],
+        problem=problem,
+        part=target.part,
+        parameters=resolved.as_dict(),
+    )
+
+
+def _cycles_per_frame(entry: Entry, core: Core, verilog: str) -> int:
+    """From the end of one frame to the end of the next, with a third pressing behind."""
+    size = (core.parameters.height, core.parameters.width)
+    frames = entry.scenery(core.parameters, np.random.default_rng(1), size)
+    ends = runner.stream(core, verilog, frames, registers={}, repeats=3).frame_ends
+    if len(ends) < 3:
+        raise ToolError(f"the Verilog hung in frame {len(ends) + 1}; `rasterloom sim` may show why")
+    return ends[1] - ends[0]
