@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -27,13 +28,21 @@ _SYNTHESIS = {
     ),
     "ice40": "synth_ice40 {dsp} -top {top}; delete -port {top}/x:* {top}/w:aclk %d",
 }
-# The static placer takes half the default one's time on a large core.
-_PLACEMENT = {"ecp5": ("--out-of-context", "--placer", "static"), "ice40": ()}
+_PLACEMENT = {"ecp5": ("--out-of-context",), "ice40": ()}
+
+# On a large core the static placer is quicker than the default one, but it does not always
+# converge, and never gives up. The cores that it suits need under a thousand iterations.
+_STATIC_FROM_CELLS = 8000
+_STATIC_GIVE_UP = "iter=3000 "
 
 _PHASES = {
     "Running simulated annealing placer": "Refining the placement",
     "Routing..": "Routing",
 }
+
+
+class _DivergedError(Exception):
+    pass
 
 
 def implement(
@@ -52,6 +61,9 @@ def implement(
     if not route or report.obstacle:
         return report
     try:
+        if report.usage["logic_cells"].used >= _STATIC_FROM_CELLS:
+            with suppress(_DivergedError):
+                return read(_nextpnr(netlist, target, "Placing", *options, "--placer", "static"))
         return read(_nextpnr(netlist, target, "Placing", *options))
     except ToolError as error:
         # Cells can be too many to place or to connect before they are too many to count.
@@ -82,6 +94,8 @@ def _nextpnr(netlist: Path, target: Target, doing: str, *options: str) -> dict[s
     arguments = (*target.device, *_PLACEMENT[target.family], *options)
 
     def follow(line: str) -> None:
+        if _STATIC_GIVE_UP in line:
+            raise _DivergedError
         for sign, phase in _PHASES.items():
             if sign in line:
                 announce(f"{phase} with nextpnr")

@@ -1,16 +1,22 @@
 """What a generator returns: a circuit, and the facts that export, bench and runner work from."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
+from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
 
+from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import Parameters
 from rasterloom.hdl.framing import Framer
 from rasterloom.hdl.latency import Latency
 from rasterloom.hdl.registers import Register, register_map
 from rasterloom.hdl.shell import Shell, shell_signature
 from rasterloom.hdl.video import VideoPort
+
+# A core is often made only for its facts, while its Verilog comes from the cache.
+warnings.filterwarnings("ignore", r"<rasterloom\.", UnusedElaboratable)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +44,10 @@ class Core:
     output: VideoPort
     rate: Rate
     skew: int  # lines by which one input may lead another, from sources that cannot stall
+
+    def __post_init__(self) -> None:
+        if (top := self.parameters.top) in self.signature.members:
+            raise InputError(f"--top {top!r} is the name of a port; use another name")
 
     @property
     def latency(self) -> Latency:

@@ -10,7 +10,7 @@ from typing import Any
 from amaranth.back.rtlil import convert
 from amaranth.hdl import ClockSignal, Instance
 
-from rasterloom.gen.errors import InputError, ToolError
+from rasterloom.gen.errors import ToolError
 
 # Yosys writes operands at their own widths and lets Verilog's rules extend or cut them.
 _WAIVED = ("WIDTHEXPAND", "WIDTHTRUNC")
@@ -63,7 +63,7 @@ class _Hardware:
     """The Amaranth platform for export. Blocks leave their assertions out when they see one."""
 
     def __init__(self, top: str) -> None:
-        self.ram = f"{top}__ram"
+        self.ram = f"{top}__ram_1w1r"
 
     def get_memory(self, memory: Any) -> Any:
         """Amaranth would list a zero for every bit of a RAM, which is slow to make and to read."""
@@ -87,8 +87,6 @@ class _Hardware:
 
 def to_verilog(component: Any, top: str) -> Verilog:
     """The Verilog for `component`, whose ports keep their names, as the module `top`."""
-    if top in component.signature.members:
-        raise InputError(f"--top {top!r} is the name of a port; use another name")
     hardware = _Hardware(top)
     design = convert(component, name=top, platform=hardware)
 

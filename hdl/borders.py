@@ -36,7 +36,6 @@ class Axis:
     first: Callable[[int], Value]
     last: Callable[[int], Value]
     border: Border
-    constant: int
 
     def _edges_toward(self, offset: int) -> list[tuple[int, Value]]:
         """Each position from the centre to just short of `offset`, and whether it is the edge."""
@@ -47,11 +46,11 @@ class Axis:
     def outside(self, offset: int) -> Value:
         return Cat(flag for _, flag in self._edges_toward(offset)).any()
 
-    def tap(self, held: Callable[[int], Value], offset: int) -> Value:
+    def tap(self, held: Callable[[int], Value], offset: int, *, constant: int) -> Value:
         """What the window shows at `offset`, given what the buffer has `held` at each offset."""
         value = held(offset)
         if self.border == "constant" and offset:
-            return Mux(self.outside(offset), Const(self.constant, len(value)), value)
+            return Mux(self.outside(offset), Const(constant, len(value)), value)
         if self.border != "valid":
             for edge, flag in reversed(self._edges_toward(offset)):  # so the nearest edge decides
                 stand_in = edge if self.border == "replicate" else 2 * edge - offset

@@ -11,6 +11,7 @@ block pushes blanks through itself.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Shape, Signal, Value
@@ -18,12 +19,24 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.borders import Axis, Border, Reach
+from rasterloom.hdl.datapath.records import range_of
 from rasterloom.hdl.latency import Latency
 from rasterloom.hdl.ram import Ram
 from rasterloom.hdl.video import video
 
 # A line buffer's word is read, registered and written back before the next line may read it.
 LEAST_WIDTH = 3
+
+
+def _filled(name: str, shape: Any, constant: int) -> int:
+    """The bits of a field in which every number is `constant`."""
+    if isinstance(shape, data.Layout):
+        return sum(_filled(name, each.shape, constant) << each.offset for _, each in shape)
+    if constant not in range((bounds := range_of(shape)).lo, bounds.hi + 1):
+        raise ValueError(
+            f"the border constant {constant} is outside {name!r}, which holds {bounds}"
+        )
+    return constant % (1 << Shape.cast(shape).width)
 
 
 class _Taps(wiring.Component):
@@ -38,7 +51,11 @@ class _Taps(wiring.Component):
         fields = dict(layout["pixel"].shape.members)
         if unknown := offsets.keys() - fields.keys():
             raise ValueError(f"the pixel has no field {min(unknown)!r}, only {list(fields)}")
-        self._offsets, self._border, self._constant = offsets, border, constant
+        self._offsets, self._border = offsets, border
+        self._constants = {
+            name: _filled(name, shape, constant) if border == "constant" and name in offsets else 0
+            for name, shape in fields.items()
+        }
         self._widths = {name: Shape.cast(shape).width for name, shape in fields.items()}
         reaches = {name: Reach.of(offsets.get(name, [0]), border) for name in fields}
         self._reach = Reach(
@@ -69,7 +86,6 @@ class _Taps(wiring.Component):
             lambda offset: edges[centre - offset][first],
             lambda offset: edges[centre - offset][last],
             self._border,
-            self._constant,
         )
         inside, is_first, is_last = axis.framing(self._reach)
         shown: Any = Signal(self.o.payload.shape(), reset_less=True)
@@ -77,7 +93,8 @@ class _Taps(wiring.Component):
         with m.If(self._advance):
             for name, ages in held.items():
                 by_offset = {centre - age: value for age, value in enumerate(ages)}
-                taps = [axis.tap(by_offset.__getitem__, at) for at in self._offsets.get(name, [0])]
+                tap = partial(axis.tap, by_offset.__getitem__, constant=self._constants[name])
+                taps = map(tap, self._offsets.get(name, [0]))
                 m.d.sync += shown.pixel[name].eq(Cat(taps))
             m.d.sync += [
                 shown.edges.eq(base),

@@ -29,10 +29,15 @@ def trace(payload: Any, shape: Any, name: str, wires: dict[str, Value], *, stead
             return list(fields.values())
         return Record(**{str(key): value for key, value in fields.items()})
     wires[name] = payload
+    return variable(name, range_of(shape), steady=steady)
+
+
+def range_of(shape: Any) -> Range:
+    """The values of a plain shape."""
     if isinstance(shape, range):
-        return variable(name, Range(shape[0], shape[-1]), steady=steady)
+        return Range(shape[0], shape[-1])
     cast = Shape.cast(shape)
-    return variable(name, Range.of_bits(cast.width, signed=cast.signed), steady=steady)
+    return Range.of_bits(cast.width, signed=cast.signed)
 
 
 def layout_of(value: Any) -> Any:

@@ -20,7 +20,6 @@ class Delays:
 
     register: float  # from one register straight to the next
     logic: float  # one look-up table
-    select: float  # a two-way multiplexer, from its condition
     add: Curve
     compare: Curve
     multiply: float
@@ -61,8 +60,6 @@ class Technology:
                 return _at(delays.compare, width)
             case Op.MULTIPLY:
                 return delays.multiply
-            case Op.SELECT:
-                return delays.select
             case Op.EQUAL:
                 inputs = sum(e.range.width for e in node.operands if e.op is not Op.CONSTANT)
                 return delays.logic * max(((inputs - 1).bit_length() + 1) // 2, 1)
@@ -71,7 +68,7 @@ class Technology:
             case Op.AND | Op.OR | Op.XOR:
                 # Two-input gates share a four-input table with their neighbours.
                 return delays.logic / 2
-            case Op.PARITY | Op.MAJORITY:
+            case Op.SELECT | Op.PARITY | Op.MAJORITY:
                 return delays.logic
         return 0.0
 

@@ -30,7 +30,8 @@ def main(action: str, simulator: str, top: str, waves: str, built: str) -> None:
     if simulator == "verilator":
         Path("ports.vlt").write_text(_PUBLIC.format(top=top))
         sources, options = ["ports.vlt", *sources], ["--no-public-flat-rw"]
-        os.environ["MAKEFLAGS"] = "OPT_FAST=-O0 OPT_GLOBAL=-O1"
+        # The runner exports our PYTHONPATH, which would break the Python that Verilator uses.
+        os.environ["MAKEFLAGS"] = r"OPT_FAST=-O0 OPT_GLOBAL=-O1 PYTHON3=python3\ -E"
         runner.MAX_PARALLEL_BUILD_JOBS = os.cpu_count() or 1
     tool.build(
         sources=sources,

@@ -1,0 +1,37 @@
+# Every target sets up what it needs in .venv. EDA tools go to the user's cache when first used.
+
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
+
+.PHONY: demo test lint bench delays clean
+
+demo: .venv/demo.done  ## the motorcycle pair through the generated Verilog
+	$(BIN)/python examples/motorcycle.py
+
+test: .venv/dev.done
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+
+lint: .venv/dev.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/dev.done  ## measure every figure in the docs; needs RASTERLOOM_DATA
+	$(BIN)/python -m benchmarks.stereo
+	$(BIN)/python -m benchmarks.tables
+
+delays: .venv/dev.done  ## measure the operator delays that the pipeliner works from
+	$(BIN)/python -m benchmarks.delays
+
+clean:
+	rm -rf .venv build out *.egg-info
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("Rasterloom needs Python 3.11 or later; try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/%.done: pyproject.toml requirements.txt | $(BIN)/python
+	$(PIP) -e '.[$*]'
+	@touch $@

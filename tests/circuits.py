@@ -1,0 +1,100 @@
+"""Small circuits for the tests, and a way to stream through a block in Amaranth's simulator."""
+
+import random
+
+from amaranth.lib import data
+from amaranth.sim import Simulator
+
+from rasterloom.gen.core import Core, Rate
+from rasterloom.gen.export import elaborate
+from rasterloom.gen.manifest import manifest
+from rasterloom.gen.parameters import Parameters
+from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.chain import Chain
+from rasterloom.hdl.datapath import Pipeline, Record
+from rasterloom.hdl.registers import settings_layout
+from rasterloom.hdl.shell import joined
+from rasterloom.hdl.video import Channel, VideoPort
+
+
+def technology(clock_mhz=100):
+    return TARGETS["ecp5-85f"].technology(clock_mhz)
+
+
+def plain(value):
+    """A payload as nested dicts and lists."""
+    if not isinstance(value, data.Const):
+        return value
+    fields = {key: plain(value[key]) for key, _ in value.shape()}
+    return list(fields.values()) if isinstance(value.shape(), data.ArrayLayout) else fields
+
+
+def stream_through(block, beats, *, idle=0.0, stall=0.0, silence=60, seed=0):
+    """All that comes out of `block`, until it has taken `beats` and been silent for a while."""
+    rng, results = random.Random(seed), []
+
+    async def bench(ctx):
+        sent, offering, quiet = 0, False, 0
+        while quiet < silence:
+            if not offering and sent < len(beats) and rng.random() >= idle:
+                ctx.set(block.i.payload, beats[sent])
+                offering = True
+            ready = rng.random() >= stall
+            ctx.set(block.i.valid, offering)
+            ctx.set(block.o.ready, ready)
+            *_, taken, valid, payload = await ctx.tick().sample(
+                block.i.ready, block.o.valid, block.o.payload
+            )
+            quiet = 0 if valid or (taken and sent < len(beats)) else quiet + 1
+            if offering and taken:
+                sent, offering = sent + 1, False
+            if valid and ready:
+                results.append(plain(payload))
+        assert sent == len(beats), "the block stopped taking input"
+
+    simulator = Simulator(block)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(bench)
+    simulator.run()
+    return results
+
+
+def pointwise_core(function, *, channels=1, **given):
+    """A core that applies `function` to each 8-bit channel of one input."""
+    parameters = Parameters.resolve({"width": 16, "height": 8, **given})
+    layout = tuple(Channel(f"c{index}", 8 * index, 8) for index in range(channels))
+    source, sink = VideoPort("image", "s_axis", layout), VideoPort("result", "m_axis", layout)
+
+    def each_channel(beat, settings):
+        pixel = {name: function(value).wrap(8) for name, value in vars(beat.pixel.image).items()}
+        return Record(pixel=Record(**pixel), edges=beat.edges)
+
+    chip = TARGETS[parameters.target].technology(parameters.clock)
+    stage = Pipeline(each_channel, joined([source]), technology=chip)
+    return Core(
+        name="pointwise",
+        parameters=parameters,
+        circuit=Chain({"stage": stage}, settings=settings_layout(parameters.settings())),
+        inputs=(source,),
+        output=sink,
+        rate=Rate(cycles_per_pixel=1, full_rate_width=1, narrow_cycles_per_pixel=1),
+        skew=0,
+    )
+
+
+def noise(core):
+    """Scenery for a `pointwise_core`."""
+    return lambda _, rng, size: [rng.integers(0, 256, (*size, len(core.output.channels)))]
+
+
+def miswired(core, pin, wrongly):
+    """The core's Verilog, with one output replaced by an expression; `{}` is its right value."""
+    top, ports = core.parameters.top, manifest(core)["ports"]
+    declared = ", ".join(f"{p['direction']} [{p['width'] - 1}:0] {p['name']}" for p in ports)
+    wired = ", ".join(f".{p['name']}({'sound' if p['name'] == pin else p['name']})" for p in ports)
+    width = next(p["width"] for p in ports if p["name"] == pin)
+    return (
+        elaborate(core).text.replace(f"module {top}(", "module inner(")
+        + f"module {top}({declared}); wire [{width - 1}:0] sound; inner inner({wired});\n"
+        + f"assign {pin} = {wrongly.format('sound')}; endmodule\n"
+    )

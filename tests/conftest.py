@@ -1,0 +1,37 @@
+import json
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from rasterloom.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def data():
+    folder = Path(os.environ.get("RASTERLOOM_DATA", ""), "stereo")
+    if not os.environ.get("RASTERLOOM_DATA") or not folder.is_dir():
+        pytest.skip("RASTERLOOM_DATA does not name the test data; see docs/development.md")
+    return folder.resolve().parent
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    """Runs a command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capfd.readouterr()
+        answer = json.loads(out) if "--json" in words else None
+        return SimpleNamespace(status=status, out=out, err=err, json=answer)
+
+    return run

@@ -1,0 +1,69 @@
+"""The stereo core's Verilog, against its golden model and against real scenes."""
+
+import numpy as np
+import pytest
+
+import rasterloom
+from benchmarks import middlebury
+from rasterloom.cores.stereo import ENTRY
+
+SMALL = {"width": 40, "height": 12, "disparities": 8}
+
+
+def failures(**options):
+    result = rasterloom.simulate("stereo", **options)
+    assert result.passed + result.failed >= 15
+    return {case["name"]: case["failure"] for case in result.cases if case["failure"]}
+
+
+@pytest.mark.parametrize("simulator", ["icarus", "verilator"])
+@pytest.mark.parametrize("unroll", [1, 4, 8])
+def test_the_bench_passes(simulator, unroll):
+    assert failures(simulator=simulator, unroll=unroll, seed=unroll, **SMALL) == {}
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {
+            "disparities": 6,
+            "unroll": 3,
+            "min_disparity": -4,
+            "fill": "none",
+            "skew": 0,
+            "width": 17,
+        },
+        {
+            "disparities": 2,
+            "min_disparity": 3,
+            "control": "none",
+            "width": 9,
+            "height": 6,
+            "clock": 40,
+        },
+    ],
+    ids=["negative", "fixed"],
+)
+def test_the_bench_passes_in_grey_with_other_ranges(variant):
+    assert failures(simulator="icarus", color="grey", **{"height": 12, **variant}) == {}
+
+
+def test_the_bench_scenes_reach_both_sides_of_the_checks():
+    parameters = ENTRY.parameters.resolve(SMALL)
+    frames = ENTRY.scenery(parameters, np.random.default_rng(1), (12, 40))
+    disparity, measured = np.moveaxis(ENTRY.model(parameters, frames), -1, 0)
+    assert 0.2 < measured.mean() < 0.9
+    assert len(np.unique(disparity // 16)) >= 6
+    assert len(np.unique(disparity % 16)) >= 10
+
+
+def test_middlebury_through_the_verilog(data):
+    scores = []
+    for name in middlebury.PAIRS:
+        folder = data / "stereo" / name
+        pair = (folder / "left.png", folder / "right.png")
+        result = rasterloom.run("stereo", *pair, disparities=64, unroll=16)
+        assert result.matches_model
+        assert 4 <= result.cycles / result.arrays["raw"].size <= 4 * 1.05
+        scores.append(middlebury.score(result.arrays["disparity"], folder))
+    assert middlebury.mean(scores) <= 9.5

@@ -1,0 +1,86 @@
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from rasterloom import InputError
+from rasterloom.sim.images import encode_image, read_image
+
+RGB = cv2.GaussianBlur(np.random.default_rng(1).integers(0, 256, (24, 32, 3), np.uint8), (0, 0), 2)
+GREY = RGB[..., :1]
+
+
+@pytest.mark.parametrize("name", ["a.png", "A.PNG", "a.tif", "a.ppm", "a.bmp", "é à/b c.png"])
+@pytest.mark.parametrize("image", [RGB, GREY], ids=["rgb", "grey"])
+def test_lossless_files_give_their_pixels(tmp_path, name, image):
+    path = tmp_path / name
+    path.parent.mkdir(exist_ok=True)
+    Image.fromarray(image.squeeze()).save(path)
+    assert np.array_equal(read_image(path, "left"), image)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P", "LA", "1"])
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_other_modes_give_what_is_shown(tmp_path, mode, suffix):
+    image = Image.fromarray(RGB).convert(mode)
+    image.save(tmp_path / f"a{suffix}")
+    assert (read_image(tmp_path / f"a{suffix}", "left") == np.asarray(image.convert("RGB"))).all()
+
+
+def test_jpeg(tmp_path):
+    Image.fromarray(RGB).save(tmp_path / "a.JPG", quality=98, subsampling=0)
+    assert abs(read_image(tmp_path / "a.JPG", "left").astype(int) - RGB).max() <= 4
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".pnm"])
+@pytest.mark.parametrize("image", [RGB, GREY], ids=["rgb", "grey"])
+def test_16_bit_files_give_their_top_bits(tmp_path, suffix, image):
+    path = tmp_path / f"a{suffix}"
+    cv2.imwrite(str(path), image[..., ::-1] * np.uint16(257))
+    assert np.array_equal(read_image(path, "left"), image)
+
+    cv2.imwrite(str(path), image[..., ::-1] * np.uint16(16) + 15)
+    assert np.array_equal(read_image(path, "left", bits=12), image)
+    with pytest.raises(InputError, match="as in --input-bits 12"):
+        read_image(path, "left")
+    with pytest.raises(InputError, match="which 10 unsigned bits cannot"):
+        read_image(path, "left", bits=10)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif", ".ppm", ".bmp", ".npy"])
+@pytest.mark.parametrize("kept", [0, 0.01, 0.2, 0.9])
+def test_an_empty_or_truncated_file_is_named(tmp_path, capfd, suffix, kept):
+    path = tmp_path / f"cut{suffix}"
+    content = encode_image(RGB, suffix)
+    path.write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(InputError, match=rf"cut\{suffix} is (empty|truncated|damaged)"):
+        read_image(path, "left")
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("side", [9000, 100_000])
+def test_an_oversized_file_is_refused_from_its_header(tmp_path, side):
+    Image.fromarray(RGB).save(tmp_path / "a.png")
+    content = bytearray((tmp_path / "a.png").read_bytes())
+    content[16:24] = struct.pack(">II", side, side)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    (tmp_path / "a.png").write_bytes(content)
+    with pytest.raises(InputError, match="8192 pixels a side"):
+        read_image(tmp_path / "a.png", "left")
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (RGB / 255, "holds float64 values"),
+        (RGB.astype(int) - 200, "holds values from -"),
+        (np.zeros(5, np.uint8), "of shape"),
+        (np.zeros((0, 5), np.uint8), "is 5x0"),
+    ],
+)
+def test_a_bad_array_is_named(array, message):
+    with pytest.raises(InputError, match=f"the left array .*{message}"):
+        read_image(array, "left")

@@ -1,0 +1,32 @@
+import numpy as np
+
+from rasterloom.gen.export import elaborate
+from rasterloom.hdl.video import RGB, VideoPort
+from rasterloom.sim import runner
+from rasterloom.sim.beats import first_difference, to_beats
+from rasterloom.sim.bench.cases import cases
+from rasterloom.sim.bench.launch import run_bench
+from tests.circuits import miswired, noise, pointwise_core
+
+
+def test_rgb_is_green_blue_red_from_the_low_bits():
+    beats = to_beats(np.array([[[0xAA, 0xBB, 0xCC]]]), VideoPort("image", "s_axis", RGB))
+    assert beats.words() == [0xAACCBB]
+
+
+def test_a_port_wider_than_2048_bits_is_read_whole():
+    core = pointwise_core(lambda value: value ^ 255, channels=260)
+    verilog, [frame] = elaborate(core).text, noise(core)(None, np.random.default_rng(1), (3, 5))
+    streamed = runner.stream(core, verilog, [frame], registers={"width": 5, "height": 3})
+    assert first_difference(streamed.beats, 255 - frame, core.output) is None
+
+    first, *_ = cases(core, lambda _, frames: 255 - frames[0], noise(core), seed=1)
+    [outcome] = run_bench(core, verilog, [first], simulator="verilator", seed=1)
+    assert outcome.failure is None
+
+
+def test_a_core_that_hangs_ends_the_run_short():
+    core = pointwise_core(lambda value: value, control="none")
+    frame = np.zeros((8, 16, 1), np.uint8)
+    streamed = runner.stream(core, miswired(core, "m_axis_tvalid", "1'b0"), [frame], registers={})
+    assert first_difference(streamed.beats, frame, core.output) == "0 pixels came, not 128"
