@@ -1,6 +1,7 @@
 """Larger operations, built from the graph's few small ones so that registers can fall inside."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 from typing import TypeVar
 
 from rasterloom.hdl.datapath.expr import (
@@ -134,24 +135,21 @@ def divide(
 
 
 def weighted_median(values: Sequence[Expr], weights: Sequence[Operand]) -> Expr:
-    """The greatest integer that values with over half of all the weight reach or exceed.
+    """The greatest of `values` that over half of all the weight reaches or exceeds.
 
-    Values are unsigned, and some weight must be positive. The result is voted on one bit at a
-    time from the top, so the cost is linear in the number of values, where a sort's is not.
+    Some weight must be positive. Every pair is compared at once, which for a dozen values takes no
+    more logic than voting bit by bit, and a fraction of the stages.
     """
-    if any(value.range.signed or value.fraction for value in values):
-        raise DatapathError("a weighted median takes unsigned integers; add an offset first")
-    half = total(weights) >> 1
-    # A value that has lost a vote is known to be above or below the median, and keeps saying so.
-    settled = [as_expr(0) for _ in values]
-    votes = list(settled)
-    digits: list[Expr] = []
-    for place in reversed(range(max(value.range.width for value in values))):
-        votes = [
-            where(done, vote, value.bits(place))
-            for done, vote, value in zip(settled, votes, values, strict=True)
-        ]
-        digit = total(vote * weight for vote, weight in zip(votes, weights, strict=True)) > half
-        settled = [done | (vote ^ digit) for done, vote in zip(settled, votes, strict=True)]
-        digits.insert(0, digit)
-    return narrow(pack(digits), Range(0, max(value.range.hi for value in values)))
+    (values, fraction), half = align(*values), total(weights) >> 1
+    # Ties go by position, so that the values have one order and exactly one is chosen.
+    above: list[list[Expr]] = [[] for _ in values]
+    for first, second in combinations(range(len(values)), 2):
+        rises = values[first] < values[second]
+        above[first].append(where(rises, weights[second], 0))
+        above[second].append(where(rises, 0, weights[first]))
+    shares = []
+    for value, weight, higher in zip(values, weights, above, strict=True):
+        spare = half - total(higher)
+        shares.append(where((spare >= 0) & (spare < weight), value, 0))
+    bounds = Range(min(v.range.lo for v in values), max(v.range.hi for v in values))
+    return narrow(_tree(lambda a, b, _: a | b, shares), bounds).scaled(fraction)

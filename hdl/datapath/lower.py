@@ -10,7 +10,8 @@ from rasterloom.hdl.datapath.graph import Node, Op, Words
 from rasterloom.hdl.datapath.operators import build
 from rasterloom.hdl.datapath.schedule import Schedule
 from rasterloom.hdl.datapath.technology import is_memory_read
-from rasterloom.hdl.ram import Ram, delay_line
+from rasterloom.hdl.delay import delay_line, shift_register
+from rasterloom.hdl.ram import Ram
 
 _WIRING = (Op.SHIFT, Op.WRAP, Op.NARROW, Op.WITHIN, Op.CONCAT)
 
@@ -35,14 +36,17 @@ class Stages:
         self._copies: dict[Node, list[Value]] = {}
         self._rams: dict[Words, Ram] = {}
 
-        self.valid = [entering]
-        for stage in range(max([schedule.depth, *schedule.stage.values()])):
-            self.valid.append(Signal(name=f"valid_{stage + 1}"))
-            m.d.sync += self.valid[-1].eq(self.valid[-2])
+        stages = max([schedule.depth, *schedule.stage.values()])
+        valid = shift_register(m, entering, stages, named_after=Signal(name="valid"), initial=0)
+        self.valid = [entering, *valid]
 
         for node in schedule.nodes:
             if node.op is not Op.WRITE:
-                self._copies[node] = [self._value(node)]
+                value, wait = self._value(node), schedule.needed[node] - schedule.ready(node)
+                later = (
+                    shift_register(m, value, wait, named_after=self._signal(node)) if wait else []
+                )
+                self._copies[node] = [value, *later]
         for node in schedule.nodes:
             if node.op in (Op.PREVIOUS, Op.WRITE):
                 self._remember(node)
@@ -53,18 +57,14 @@ class Stages:
             return Const(node.range.lo, node.range.shape)
         if node.op is Op.SETTING:
             return self._wires[node.detail]
-        copies, ready = self._copies[node], self._schedule.ready(node)
-        while ready + len(copies) <= stage:
-            copies.append(self._signal(node, f"_s{ready + len(copies)}"))
-            self._m.d.sync += copies[-1].eq(copies[-2])
-        return copies[stage - ready]
+        return self._copies[node][stage - self._schedule.ready(node)]
 
     def _name(self, node: Node) -> str:
         function = re.sub(r"[^A-Za-z0-9]+", "_", node.source.function).strip("_")
         return f"{function or 'node'}_{self._number[node]}"
 
-    def _signal(self, node: Node, suffix: str = "") -> Signal:
-        signal = Signal(node.range.shape, name=self._name(node) + suffix, reset_less=True)
+    def _signal(self, node: Node) -> Signal:
+        signal = Signal(node.range.shape, name=self._name(node), reset_less=True)
         signal.src_loc = (node.source.file, node.source.line)  # type: ignore[attr-defined]
         return signal
 

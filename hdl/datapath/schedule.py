@@ -20,10 +20,14 @@ TIMELESS = (Op.CONSTANT, Op.SETTING)
 
 @dataclass(frozen=True)
 class Schedule:
-    """`stage[node]` is when a node takes its operands. Outputs are taken in stage `depth`."""
+    """`stage[node]` is when a node takes its operands. Outputs are taken in stage `depth`.
+
+    `needed[node]` is the last stage that uses the node's value.
+    """
 
     nodes: list[Node]
     stage: dict[Node, int]
+    needed: dict[Node, int]
     depth: int
 
     def ready(self, node: Node) -> int:
@@ -97,7 +101,12 @@ class _Scheduler:
             if node.op is Op.READ:  # A write that ran ahead would destroy what is still to be read.
                 write = node.detail.write
                 self.stage[write] = max(self.stage[write], self.stage[node])
-        return Schedule(self.nodes, self.stage, self.depth)
+        needed = {
+            node: max([self.ready(node), *(self.stage[user] for user in self.users[node])])
+            for node in self.nodes
+        }
+        needed |= {node: max(needed[node], self.depth) for node in self.outputs}
+        return Schedule(self.nodes, self.stage, needed, self.depth)
 
     def ready(self, node: Node) -> int:
         return self.stage[node] + self.latency[node]
