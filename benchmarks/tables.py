@@ -1,0 +1,160 @@
+"""Rewrites the generated parts of the docs, from the code and from benchmarks/results/.
+
+A part lies between `<!-- generated: NAME -->` and `<!-- end -->`.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.middlebury import MASKS
+from benchmarks.record import ROOT, load
+from rasterloom.catalogue import CATALOGUE
+from rasterloom.gen.atomic import write_files
+from rasterloom.gen.options import Options
+from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.framing import FAULTS
+from rasterloom.hdl.registers import register_map
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def options(kind: type[Options]) -> str:
+    return table(
+        ("flag", "default", "values", "meaning"),
+        (
+            (f"`{o.flag}`", "" if o.default is None else o.default, o.allowed, o.help)
+            for o in kind.options().values()
+        ),
+    )
+
+
+def settings(core: str) -> str:
+    declared = CATALOGUE[core].parameters.resolve({}).settings()
+    registers = register_map(declared, 0)[-len(declared) :]
+    return table(("offset", "register"), ((f"0x{r.offset:02X}", f"`{r.name}`") for r in registers))
+
+
+def common_registers() -> str:
+    rows = ((f"0x{r.offset:02X}", f"`{r.name}`", r.access, r.help) for r in register_map([], 0))
+    return table(("offset", "register", "access", "meaning"), rows)
+
+
+def faults() -> str:
+    rows = ((bit, f"`{name}`", help) for bit, (name, help) in enumerate(FAULTS.items()))
+    return table(("bit", "name", "meaning"), rows)
+
+
+def targets() -> str:
+    return table(("`--target`", "part"), ((f"`{t.name}`", t.part) for t in TARGETS.values()))
+
+
+def delays() -> str:
+    measured = json.loads((ROOT / "gen" / "delays.json").read_text())["delays"]
+    header = ("register", "logic", "8-bit add", "8-bit compare", "multiply", "memory")
+    rows = (
+        (name, d["register"], d["logic"], dict(d["add"])[8], dict(d["compare"])[8], d["multiply"], d["memory"])
+        for name, d in measured.items()
+    )
+    return table(("parts", *header), rows)
+
+
+def setup() -> str:
+    record = load("stereo")
+    tools = ", ".join(f"{name} {version}" for name, version in record["tools"].items())
+    return f"Machine: {record['machine']}. Tools: {tools}."
+
+
+def stereo_accuracy() -> str:
+    found = load("stereo")["middlebury"]
+    rows = [
+        (name, *(f"{pair[who][mask]:.2f}" for who in ("bad", "sgbm_bad") for mask in MASKS))
+        for name, pair in found["pairs"].items()
+    ]
+    rows.append(("**mean**", f"**{found['mean']:.2f}**", "", "", f"**{found['sgbm_mean']:.2f}**", "", ""))
+    return table(("pair", *MASKS, *(f"SGBM {mask}" for mask in MASKS)), rows)
+
+
+def stereo_motorcycle() -> str:
+    found = load("stereo")["motorcycle"]
+    keys = ("bad_1_percent", "bad_2_percent", "mean_error_pixels")
+    rows = (("`stereo`", found), ("StereoSGBM", found["sgbm"]))
+    header = ("", "% off by over 1", "% off by over 2", "mean error, pixels")
+    return table(header, ((name, *(f"{row[key]:.2f}" for key in keys)) for name, row in rows))
+
+
+def stereo_routed() -> str:
+    record = load("stereo")
+    counts = ("logic_cells", "flip_flops", "block_rams", "cycles_per_frame")
+    rows = [
+        (
+            f"`--unroll {each['unroll']}`",
+            *(f"{each[key]:,}" for key in counts),
+            *(f"{each['fmax_mhz']:.1f}", f"{each['fps']:.1f}", f"{each['mde_per_second']:,.0f}"),
+        )
+        for each in record["routed"]
+    ]
+    cpu = record["sgbm"]
+    rows.append(("StereoSGBM, one thread", *[""] * 5, f"{cpu['fps']:.1f}", f"{cpu['mde_per_second']:,.0f}"))
+    header = ("", "logic cells", "flip-flops", "block RAMs", "cycles a frame", "MHz", "fps", "MDE/s")
+    return table(header, rows)
+
+
+def stereo_simulated() -> str:
+    rows = (
+        (name, f"{pair['cycles']:,}", f"{pair['cycles_per_second']:,.0f}", f"{pair['seconds']:.1f}")
+        for name, pair in load("stereo")["middlebury"]["pairs"].items()
+    )
+    return table(("pair", "cycles", "cycles a second", "whole command, s"), rows)
+
+
+def stereo_generated() -> str:
+    rows = (
+        (each["unroll"], f"{each['seconds']:.1f}", f"{each['peak_megabytes']:,.0f}")
+        for each in load("stereo")["generated"]
+    )
+    return table(("`--unroll`", "seconds", "peak memory, MB"), rows)
+
+
+def headline() -> str:
+    record = load("stereo")
+    best, scores = record["routed"][-1], record["middlebury"]
+    return (
+        f"- **Accuracy:** {scores['mean']:.1f}% bad pixels on the four Middlebury pairs.\n"
+        f"- **Speed:** {best['fps']:.0f} frames a second at 640x480 with 64 disparities "
+        f"({best['mde_per_second']:,.0f} MDE/s), from {best['logic_cells']:,} logic cells of an ECP5 "
+        f"at {best['fmax_mhz']:.0f} MHz. OpenCV's StereoSGBM does {record['sgbm']['fps']:.0f} on one "
+        "CPU thread."
+    )
+
+
+PARTS: dict[str, Callable[[], str]] = {
+    **{f"{name}_parameters": partial(options, each.parameters) for name, each in CATALOGUE.items()},
+    **{f"{name}_run_options": partial(options, each.run_options) for name, each in CATALOGUE.items()},
+    **{f"{name}_settings": partial(settings, name) for name in CATALOGUE},
+    **{
+        part.__name__: part
+        for part in (
+            *(common_registers, faults, targets, delays, setup, headline),
+            *(stereo_accuracy, stereo_motorcycle, stereo_routed, stereo_simulated, stereo_generated),
+        )
+    },
+}
+
+
+def pages() -> dict[Path, str]:
+    """What each page should hold."""
+    marked = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return {
+        path: marked.sub(lambda found: f"{found[1]}{PARTS[found[2]]()}\n{found[3]}", path.read_text())
+        for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    }
+
+
+if __name__ == "__main__":
+    write_files({path: text.encode() for path, text in pages().items()})
