@@ -58,7 +58,15 @@ def delays() -> str:
     measured = json.loads((ROOT / "gen" / "delays.json").read_text())["delays"]
     header = ("register", "logic", "8-bit add", "8-bit compare", "multiply", "memory")
     rows = (
-        (name, d["register"], d["logic"], dict(d["add"])[8], dict(d["compare"])[8], d["multiply"], d["memory"])
+        (
+            name,
+            d["register"],
+            d["logic"],
+            dict(d["add"])[8],
+            dict(d["compare"])[8],
+            d["multiply"],
+            d["memory"],
+        )
         for name, d in measured.items()
     )
     return table(("parts", *header), rows)
@@ -76,7 +84,9 @@ def stereo_accuracy() -> str:
         (name, *(f"{pair[who][mask]:.2f}" for who in ("bad", "sgbm_bad") for mask in MASKS))
         for name, pair in found["pairs"].items()
     ]
-    rows.append(("**mean**", f"**{found['mean']:.2f}**", "", "", f"**{found['sgbm_mean']:.2f}**", "", ""))
+    rows.append(
+        ("**mean**", f"**{found['mean']:.2f}**", "", "", f"**{found['sgbm_mean']:.2f}**", "", "")
+    )
     return table(("pair", *MASKS, *(f"SGBM {mask}" for mask in MASKS)), rows)
 
 
@@ -100,8 +110,19 @@ def stereo_routed() -> str:
         for each in record["routed"]
     ]
     cpu = record["sgbm"]
-    rows.append(("StereoSGBM, one thread", *[""] * 5, f"{cpu['fps']:.1f}", f"{cpu['mde_per_second']:,.0f}"))
-    header = ("", "logic cells", "flip-flops", "block RAMs", "cycles a frame", "MHz", "fps", "MDE/s")
+    rows.append(
+        ("StereoSGBM, one thread", *[""] * 5, f"{cpu['fps']:.1f}", f"{cpu['mde_per_second']:,.0f}")
+    )
+    header = (
+        "",
+        "logic cells",
+        "flip-flops",
+        "block RAMs",
+        "cycles a frame",
+        "MHz",
+        "fps",
+        "MDE/s",
+    )
     return table(header, rows)
 
 
@@ -135,13 +156,25 @@ def headline() -> str:
 
 PARTS: dict[str, Callable[[], str]] = {
     **{f"{name}_parameters": partial(options, each.parameters) for name, each in CATALOGUE.items()},
-    **{f"{name}_run_options": partial(options, each.run_options) for name, each in CATALOGUE.items()},
+    **{
+        f"{name}_run_options": partial(options, each.run_options)
+        for name, each in CATALOGUE.items()
+    },
     **{f"{name}_settings": partial(settings, name) for name in CATALOGUE},
     **{
         part.__name__: part
         for part in (
-            *(common_registers, faults, targets, delays, setup, headline),
-            *(stereo_accuracy, stereo_motorcycle, stereo_routed, stereo_simulated, stereo_generated),
+            common_registers,
+            faults,
+            targets,
+            delays,
+            setup,
+            headline,
+            stereo_accuracy,
+            stereo_motorcycle,
+            stereo_routed,
+            stereo_simulated,
+            stereo_generated,
         )
     },
 }
@@ -151,7 +184,9 @@ def pages() -> dict[Path, str]:
     """What each page should hold."""
     marked = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
     return {
-        path: marked.sub(lambda found: f"{found[1]}{PARTS[found[2]]()}\n{found[3]}", path.read_text())
+        path: marked.sub(
+            lambda found: f"{found[1]}{PARTS[found[2]]()}\n{found[3]}", path.read_text()
+        )
         for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
     }
 

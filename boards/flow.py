@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from rasterloom.boards.origins import Origins
 from rasterloom.boards.report import Report, read_report
 from rasterloom.gen import cache, tools
 from rasterloom.gen.errors import ToolError
@@ -16,6 +17,8 @@ from rasterloom.gen.verilog import Verilog
 # Getting on and off an ECP5 carry chain takes up to four cells, so narrow comparisons and sums are
 # smaller as plain logic: by an eighth of the whole stereo core.
 #
+# The last step, `check`, is left out: it would name each net after a neighbour, and so mislead.
+#
 # A core has more ports than a package has pins, so it is placed as a block with only its clock
 # attached. nextpnr has a switch for that on the ECP5; on the iCE40 the ports are taken off.
 _SYNTHESIS = {
@@ -24,9 +27,9 @@ _SYNTHESIS = {
         "techmap t:$lt r:A_WIDTH<=10 %i r:B_WIDTH<=10 %i; "
         "synth_ecp5 -nowidelut -top {top} -run :map_gates; "
         "techmap t:$alu r:Y_WIDTH<=5 %i; "
-        "synth_ecp5 -nowidelut -run map_gates:"
+        "synth_ecp5 -nowidelut -run map_gates:check"
     ),
-    "ice40": "synth_ice40 {dsp} -top {top}; delete -port {top}/x:* {top}/w:aclk %d",
+    "ice40": "synth_ice40 {dsp} -top {top} -run :check; delete -port {top}/x:* {top}/w:aclk %d",
 }
 _PLACEMENT = {"ecp5": ("--out-of-context",), "ice40": ()}
 
@@ -54,9 +57,9 @@ def implement(
     """
     netlist = _synthesise(verilog.text, top, target)
     options = ("--freq", f"{clock_mhz:g}", "--seed", str(seed), "--timing-allow-fail")
-    cells = json.loads((netlist / "cells.json").read_text())["design"]["num_cells_by_type"]
-    flip_flops = sum(count for kind, count in cells.items() if kind.startswith("SB_DFF"))
-    read = partial(read_report, sources=verilog.sources, flip_flops=flip_flops)
+    module = json.loads((netlist / "netlist.json").read_text())["modules"][top]
+    flip_flops = sum(cell["type"].startswith("SB_DFF") for cell in module["cells"].values())
+    read = partial(read_report, origins=Origins(module, verilog.sources), flip_flops=flip_flops)
     report = read(_nextpnr(netlist, target, "Packing", "--pack-only"))
     if not route or report.obstacle:
         return report
@@ -77,9 +80,7 @@ def implement(
 def _synthesise(text: str, top: str, target: Target) -> Path:
     yosys = tools.require("yosys")
     command = _SYNTHESIS[target.family].format(top=top, dsp="-dsp" * bool(target.multipliers.count))
-    script = (
-        f"read_verilog core.v; {command}; tee -o cells.json stat -json; write_json netlist.json"
-    )
+    script = f"read_verilog core.v; {command}; blackbox =A:whitebox; write_json netlist.json"
 
     def build(folder: Path) -> None:
         announce(f"Synthesising for {target.name} with Yosys")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from rasterloom.boards.origins import Origins
+
 # nextpnr's name for each resource. An iCE40 logic cell holds the flip-flop too.
 _CELL_TYPES = {
     "logic_cells": ("TRELLIS_COMB", "ICESTORM_LC"),
@@ -40,8 +42,8 @@ class Report:
         return replace(self, obstacle=cause)
 
 
-def read_report(report: Mapping[str, Any], sources: Mapping[str, str], flip_flops: int) -> Report:
-    """`sources` is that of `Verilog`. `flip_flops` serves parts whose report leaves them out."""
+def read_report(report: Mapping[str, Any], origins: Origins, flip_flops: int) -> Report:
+    """`flip_flops` serves parts whose report leaves them out."""
     cells = {name: Usage(**counts) for name, counts in report["utilization"].items()}
     usage = {
         resource: next((cells[each] for each in types if each in cells), Usage(0, 0))
@@ -58,26 +60,23 @@ def read_report(report: Mapping[str, Any], sources: Mapping[str, str], flip_flop
     return Report(
         usage=usage,
         fmax_mhz=min((each["achieved"] for each in report.get("fmax", {}).values()), default=None),
-        critical_path=_steps(clocked[0]["path"], sources) if clocked else (),
+        critical_path=_steps(clocked[0]["path"], origins) if clocked else (),
         obstacle=f"it needs {' and '.join(excess)}" if excess else None,
     )
 
 
-def _steps(path: list[dict[str, Any]], sources: Mapping[str, str]) -> tuple[Step, ...]:
-    """Each net is charged with its own delay and that of the cell that drives it."""
-    nets: list[Step] = []
+def _steps(path: list[dict[str, Any]], origins: Origins) -> tuple[Step, ...]:
+    """Each named signal is charged with all the delay since the one before it."""
+    signals = [origins.of_net(segment.get("net", "")) for segment in path[:-1]]
+    signals.append(origins.of_register(path[-1]["to"]["cell"]))
+    found: list[Step] = []
     ns = 0.0
-    for segment in path:
+    for segment, signal in zip(path, signals, strict=True):
         ns += segment["delay"]
-        if signal := _signal_of(segment.get("net", ""), sources):
-            nets.append(Step(sources[signal], signal, ns))
+        if signal:
+            found.append(Step(origins.sources[signal], signal, ns))
             ns = 0.0
-    if nets:
-        nets[-1] = nets[-1]._replace(ns=nets[-1].ns + ns)
-    runs = (list(run) for _, run in groupby(nets, key=lambda step: step.source))
+    if found:
+        found[-1] = found[-1]._replace(ns=found[-1].ns + ns)
+    runs = (list(run) for _, run in groupby(found, key=lambda step: step.source))
     return tuple(run[0]._replace(ns=round(sum(step.ns for step in run), 2)) for run in runs)
-
-
-def _signal_of(net: str, sources: Mapping[str, str]) -> str | None:
-    """Yosys names the nets that it makes by adding to the name of a signal nearby."""
-    return next((net[:end] for end in range(len(net), 0, -1) if net[:end] in sources), None)

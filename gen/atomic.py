@@ -15,18 +15,24 @@ def check_writable(paths: Iterable[Path], *, inputs: Iterable[Path] = ()) -> Non
         real = Path(os.path.realpath(path))
         if str(real) in taken:
             raise InputError(f"{path} is also {taken[str(real)]}; choose another name")
-        taken[str(real)] = "another output"
         try:
-            is_file = real.is_file() or not real.exists()
+            is_file = real.is_file() or not os.path.lexists(real)
             folder = next(parent for parent in real.parents if parent.exists())
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from None
         if not is_file:
-            raise InputError(f"cannot write {path}: it is a folder or a device; name a file")
+            raise InputError(
+                f"cannot write {path}: it is a folder, a device or a loop of links; name a file"
+            )
         if not folder.is_dir():
             raise InputError(f"cannot write {path}: {folder} is a file, not a folder")
         if not os.access(folder, os.W_OK):
             raise InputError(f"cannot write {path}: no permission in {folder}")
+        if any(real.is_relative_to(each) or Path(each).is_relative_to(real) for each in taken):
+            raise InputError(
+                f"{path} would have to be both a file and a folder; choose another name"
+            )
+        taken[str(real)] = "another output"
 
 
 def write_files(files: Mapping[Path, bytes]) -> None:

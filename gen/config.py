@@ -36,7 +36,10 @@ def read_config(path: Path, core: str) -> dict[str, Any]:
                 raise InputError(f"{path} sets {name} twice; remove one")
             values[name] = each
 
-    if (version := values.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if (version := values.pop("version", FORMAT_VERSION)) not in (
+        FORMAT_VERSION,
+        str(FORMAT_VERSION),
+    ):
         raise InputError(
             f"{path} has format version {version!r}, and this Rasterloom reads {FORMAT_VERSION}; "
             "correct it or upgrade"

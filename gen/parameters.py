@@ -48,7 +48,8 @@ class Parameters(Options):
     def checked(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """Some of the parameters, each checked by itself."""
         options = cls.options()
-        for name in sorted(given.keys() - options.keys()):
+        if unknown := given.keys() - options.keys():
+            name = min(unknown)
             cure = suggestion(flag(name), map(flag, options), "`rasterloom list CORE` shows them")
             raise InputError(f"{flag(name)} is not a parameter of this core; {cure}")
         return {name: options[name].checked(value) for name, value in given.items()}

@@ -44,8 +44,8 @@ endmodule
 """
 
 _MODULE = re.compile(r"^module \\(\S+)$.*?^end$", re.MULTILINE | re.DOTALL)
-_LOCATED = re.compile(r'attribute \\src "(.*)"\n\s*(?:wire|memory) .*\\(\S+)$', re.MULTILINE)
 _ATTRIBUTES = r"(?:^ *attribute .*\n)*"
+_LOCATED = re.compile(rf'attribute \\src "(.*)"\n{_ATTRIBUTES} *wire .*\\(\S+)$', re.MULTILINE)
 # Amaranth adds a wire for every field of every structure, only for waveform viewers to show.
 _FIELD = r"\\[^\s.\[]+[.\[]\S+"
 _FIELD_WIRE = re.compile(_ATTRIBUTES + rf"^ *wire .* {_FIELD}\n|^ *connect {_FIELD} .*\n", re.M)

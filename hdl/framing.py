@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.hdl import Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -16,8 +16,8 @@ FAULTS = {
     "long_line": "a line ran past the width, and was cut",
     "short_frame": "a frame began before the last one ended, which was padded with zeros",
     "long_frame": "pixels came after a frame's last line, and were dropped",
-    "overrun": "a source moved on while tready was low, so pixels were lost",
-    "dropped_frame": "a frame had no partner on another input, and was dropped",
+    "overrun": "a source moved on while tready was low; the frame was padded with zeros",
+    "dropped_frame": "an overrun came before a frame could start, so it was dropped",
 }
 FAULT_LAYOUT = data.StructLayout(dict.fromkeys(FAULTS, 1))
 
@@ -34,9 +34,11 @@ class Framer(wiring.Component):
     """Passes on frames of exactly `width` by `height`, padding and cutting as needed.
 
     It drops input until a frame begins, raises `waiting`, and holds the frame until `start`.
-    Meanwhile it queues up to `skew` lines and then stalls its source. A source that stalls loses
-    nothing. A camera cannot, and shows that by moving on: if the frame is still `alone` then, its
-    partner is taken to be lost, and it is dropped so that the next ones line up.
+    While the frame is `alone`, it queues `skew` lines and then stalls its source.
+
+    A source that stalls loses nothing. A camera cannot stall, and shows that by moving on: an
+    overrun. All inputs must then `abandon` what they have, and meet again at a later frame's start.
+    Working through the backlog instead would make the next frame overrun too, and so on for ever.
 
     `faults` pulses the bits of `FAULTS`. The size may change only between frames.
     """
@@ -50,6 +52,7 @@ class Framer(wiring.Component):
     waiting: Signal
     alone: Signal
     start: Signal
+    abandon: Signal
     faults: Any
 
     def __init__(self, pixel: Any, *, max_width: int, max_height: int, skew: int) -> None:
@@ -64,13 +67,14 @@ class Framer(wiring.Component):
                 "waiting": Out(1),
                 "alone": In(1),
                 "start": In(1),
+                "abandon": In(1),
                 "faults": Out(FAULT_LAYOUT),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.queue = self._queue
+        m.submodules.queue = ResetInserter(self.abandon)(self._queue)
         m.d.sync += [self.faults.eq(0), self.waiting.eq(0)]
         self._accept(m)
 
@@ -85,20 +89,24 @@ class Framer(wiring.Component):
             m.d.sync += self.o.p.pixel.eq(Mux(padding, 0, Value.cast(head.p.pixel)))
 
         in_step = Signal()  # The last frame ended properly, so a new one should come next.
+
+        def pad_if_abandoned() -> None:
+            with m.If(self.abandon & ~(emit & frame_ends)):
+                m.next = "pad_frame"
+
         with m.FSM():
             with m.State("hunt"):
                 m.d.comb += [restart.eq(1), head.ready.eq(~head.p.user)]
-                with m.If(head.valid & head.p.user):
-                    m.next = "wait"
-                with m.Elif(head.valid):
+                with m.If(head.valid & ~head.p.user):
                     m.d.sync += faults.long_frame.eq(in_step)
+                with m.Elif(head.valid & ~self.abandon):
+                    m.next = "wait"
             with m.State("wait"):
                 m.d.comb += restart.eq(1)
                 with m.If(self.start):
                     m.next = "pass"
-                with m.Elif(faults.overrun & self.alone):
-                    m.d.comb += head.ready.eq(1)
-                    m.d.sync += [faults.dropped_frame.eq(1), in_step.eq(0)]
+                    pad_if_abandoned()
+                with m.Elif(self.abandon):
                     m.next = "hunt"
                 with m.Else():
                     m.d.sync += self.waiting.eq(1)
@@ -121,20 +129,25 @@ class Framer(wiring.Component):
                             m.next = "cut_line"
                         with m.Else():
                             m.next = "pad_line"
+                pad_if_abandoned()
             with m.State("cut_line"):
                 m.d.comb += head.ready.eq(~head.p.user)
                 with m.If(head.valid & (head.p.last | head.p.user)):
                     m.next = "pass"
+                pad_if_abandoned()
             with m.State("pad_line"):
                 m.d.comb += [padding.eq(1), emit.eq(free)]
                 with m.If(free & frame_ends):
                     m.next = "hunt"
                 with m.Elif(free & edges.right):
                     m.next = "pass"
+                pad_if_abandoned()
             with m.State("pad_frame"):
-                m.d.comb += [padding.eq(1), emit.eq(free)]
+                m.d.comb += [padding.eq(1), emit.eq(free), head.ready.eq(~head.p.user)]
                 with m.If(free & frame_ends):
                     m.next = "hunt"
+        with m.If(self.abandon):
+            m.d.sync += [in_step.eq(0), faults.dropped_frame.eq(head.valid & head.p.user)]
         return m
 
     def _accept(self, m: Module) -> None:
@@ -152,12 +165,12 @@ class Framer(wiring.Component):
             m.d.sync += lines.eq(lines + 1)
         m.d.sync += self.i.ready.eq(queue.roomy & ~(overdue & self.waiting & self.alone))
 
-        refused, marks = Signal(), Signal(2)
-        m.d.sync += [refused.eq(self.i.valid & ~self.i.ready & begun)]
+        refused, offered = Signal(), Signal(len(beat.as_value()), reset_less=True)
         with m.If(self.i.valid):
-            m.d.sync += marks.eq(Cat(beat.user, beat.last))
-        with m.If(refused & (~self.i.valid | (marks != Cat(beat.user, beat.last)))):
-            m.d.sync += self.faults.overrun.eq(1)
+            m.d.sync += [refused.eq(~self.i.ready & begun), offered.eq(beat)]
+            m.d.sync += self.faults.overrun.eq(refused & (offered != beat.as_value()))
+        with m.If(self.abandon):
+            m.d.sync += [begun.eq(0), refused.eq(0)]
 
     def _position(self, m: Module, *, restart: Value, step: Value) -> Any:
         """The edges that the next pixel out will touch."""

@@ -11,7 +11,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from amaranth.hdl import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal, Value
+from amaranth.hdl import Cat, ClockDomain, ClockSignal, Const, Module, ResetSignal, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -92,9 +92,13 @@ class Shell(wiring.Component):
         m.d.sync += inside.eq(inside + start - frame_done)
         pending, clear, irq_enable = self._control(m, (inside == 0) & ~start, frame_done)
         all_waiting = Cat(framer.waiting for framer in framers).all()
-        m.d.sync += start.eq(all_waiting & ~start & ~pending & (inside != _MOST_FRAMES_INSIDE))
+        abandon = Signal()
+        m.d.sync += abandon.eq(Cat(framer.faults.overrun for framer in framers).any())
+        held_back = start | abandon | pending | (inside == _MOST_FRAMES_INSIDE)
+        m.d.sync += start.eq(all_waiting & ~held_back)
         for framer in framers:
-            m.d.comb += [framer.start.eq(start), framer.alone.eq(~all_waiting)]
+            m.d.comb += [framer.start.eq(start), framer.abandon.eq(abandon)]
+            m.d.comb += framer.alone.eq(~all_waiting)
 
         faults = reduce(or_, (framer.faults.as_value() for framer in framers))
         m.d.sync += self.status.eq(self.status & ~clear | faults)
@@ -158,7 +162,7 @@ class Shell(wiring.Component):
         settings = self._circuit.settings
         if self._identity is None:
             m.d.comb += [settings[setting.name].eq(setting.reset) for setting in self._settings]
-            return Value.cast(0), Value.cast(0).replicate(len(FAULTS)), self.status
+            return Const(0), Const(0, len(FAULTS)), ~Const(0, len(FAULTS))
         m.submodules.registers = registers = RegisterFile(self._settings, identity=self._identity)
         for name, member in AXI_LITE.members.items():
             outer, inner = getattr(self, f"s_axil_{name}"), getattr(registers.bus, name)

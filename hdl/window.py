@@ -24,9 +24,6 @@ from rasterloom.hdl.latency import Latency
 from rasterloom.hdl.ram import Ram
 from rasterloom.hdl.video import video
 
-# A line buffer's word is read, registered and written back before the next line may read it.
-LEAST_WIDTH = 3
-
 
 def _filled(name: str, shape: Any, constant: int) -> int:
     """The bits of a field in which every number is `constant`."""
@@ -107,9 +104,9 @@ class _Taps(wiring.Component):
 class Rows(_Taps):
     """Line buffers: each field named in `offsets` becomes an array of those rows of its column.
 
-    Other fields are delayed to match. Lines have `LEAST_WIDTH` to `max_width` pixels, and the width
-    may change only while the block is empty. For `mirror` and `valid`, the frame must be at least
-    as tall as the window. One pixel a cycle.
+    Other fields are delayed to match. Lines have up to `max_width` pixels, and at least the three
+    in which a column is read and written back. The width may change only while the block is empty.
+    For `mirror` and `valid`, the frame must be at least as tall as the window. One pixel a cycle.
     """
 
     def __init__(

@@ -37,6 +37,7 @@ class Entry:
     """One core. Every command works from this, and none knows a core by name.
 
     Attributes:
+        telling_width: that of a frame which brings all of the circuit into play.
         inputs: what `run` takes, in order.
         run_options: the further options of `run`, among them `output`.
         host: prepares the inputs, drives a device, and finishes the outputs.
@@ -49,6 +50,7 @@ class Entry:
     generate: Callable[[Any], Core]
     model: Model
     scenery: Scenery
+    telling_width: Callable[[Any], int]
     inputs: tuple[str, ...]
     run_options: type[Options]
     host: Callable[[Sequence[ArrayOrFile], Any, Device], Product]

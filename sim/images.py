@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
 import warnings
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, TypeAlias
 
 import cv2
@@ -59,7 +61,7 @@ def read_image(source: ArrayOrFile, role: str, *, bits: int | None = None) -> ND
     if least < 0 or most >> bits:
         raise InputError(
             f"{name} holds values from {least} to {most}, which {bits} unsigned bits cannot; "
-            "rescale it or set --input-bits"
+            "rescale it, or change or leave out --input-bits"
         )
     return (samples >> bits - 8).astype(np.uint8)
 
@@ -101,24 +103,31 @@ def _load(path: Path) -> Array:
         raise
     except UnidentifiedImageError:
         raise InputError(
-            f"{path} is damaged or not an image; use PNG, JPEG, TIFF, PGM, PPM, BMP or .npy"
+            f"{path} is damaged or in an unknown format; "
+            "use PNG, JPEG, TIFF, PGM, PPM, BMP, WebP, one-channel PFM or .npy"
         ) from None
     except Image.DecompressionBombError:
         raise InputError(f"{path} is too large; use up to {LARGEST_SIDE} pixels a side") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:  # Pillow raises all of these.
+    except (OSError, ValueError, SyntaxError, EOFError, TokenError) as error:
         if cause := getattr(error, "strerror", None):
             raise InputError(f"cannot read {path}: {cause}") from None
         raise InputError(f"{path} is truncated or damaged ({error}); copy it again") from None
 
 
 def _decode(path: Path) -> Array:
-    """Pillow refuses oversized and truncated files, but only OpenCV keeps 16-bit colour."""
     with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
         _check_size(str(path), *image.size)
+        deep = any(re.search(r";16|65535", str(tile.args)) for tile in image.tile)
         image.load()
-        if image.mode == "F":  # OpenCV would divide a PFM by its scale; Middlebury's must not be.
-            return np.asarray(image)
-    samples = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
-    if samples is None:
+        if image.mode == "I" and image.format == "PPM":  # which Pillow has scaled to 16 bits
+            return np.asarray(image).astype(np.uint16)
+        if image.mode.startswith(("I", "F")):
+            samples = np.asarray(image)
+            return samples.astype(samples.dtype.newbyteorder("="))
+        if not deep:
+            return np.asarray(image.convert("L" if image.mode in ("1", "L", "LA") else "RGB"))
+    # Pillow would cut 16-bit colour to 8 bits.
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
+    if (colour := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
         raise UnidentifiedImageError
-    return samples[..., ::-1] if samples.ndim == 3 else samples
+    return colour[..., ::-1]

@@ -66,7 +66,7 @@ def pointwise_core(function, *, channels=1, **given):
     source, sink = VideoPort("image", "s_axis", layout), VideoPort("result", "m_axis", layout)
 
     def each_channel(beat, settings):
-        pixel = {name: function(value).wrap(8) for name, value in vars(beat.pixel.image).items()}
+        pixel = {name: function(value) for name, value in vars(beat.pixel.image).items()}
         return Record(pixel=Record(**pixel), edges=beat.edges)
 
     chip = TARGETS[parameters.target].technology(parameters.clock)

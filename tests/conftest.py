@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from rasterloom.cli import main
+from rasterloom.cli import execute
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,7 +27,7 @@ def cli(capfd, tmp_path, monkeypatch):
 
     def run(*words):
         try:
-            status = main([str(word) for word in words])
+            status = execute([str(word) for word in words])
         except SystemExit as stop:
             status = stop.code
         out, err = capfd.readouterr()

@@ -63,7 +63,6 @@ class Pipeline(wiring.Component):
         )
         value, keep = result if isinstance(result, Kept) else (result, 1)
         output_layout = layout_of(value)
-        self._result: Any = Signal(output_layout, name="result", reset_less=True)
         roots = [each.node for each in leaves([keep, value])]
         self._roots = fit_products(roots, technology.multipliers)
         self._schedule = schedule(self._roots, technology)
@@ -93,11 +92,12 @@ class Pipeline(wiring.Component):
         stages = Stages(m, self._schedule, self._wires, entering, checked=checked)
 
         last = self._schedule.depth
-        keep, *results = (stages.at(root, last) for root in self._roots)
+        keep, *results = self._roots
         leaving = Signal()
-        m.d.sync += leaving.eq(stages.valid[last] & keep)
-        m.d.sync += [at.eq(value) for at, value in zip(places(self._result), results, strict=True)]
-        m.d.comb += [queue.i.payload.eq(self._result), queue.i.valid.eq(leaving)]
+        m.d.sync += leaving.eq(stages.valid[last] & stages.at(keep, last))
+        m.d.comb += queue.i.valid.eq(leaving)
+        for place, result in zip(places(queue.i.payload), results, strict=True):
+            m.d.comb += place.eq(stages.at(result, last + 1))
         if checked:
             m.d.sync += Assert(queue.i.ready | ~leaving, "a pipeline overran its queue")
         return m

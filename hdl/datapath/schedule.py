@@ -20,7 +20,7 @@ TIMELESS = (Op.CONSTANT, Op.SETTING)
 
 @dataclass(frozen=True)
 class Schedule:
-    """`stage[node]` is when a node takes its operands. Outputs are taken in stage `depth`.
+    """`stage[node]` is when a node takes its operands. Outputs are registered after stage `depth`.
 
     `needed[node]` is the last stage that uses the node's value.
     """
@@ -105,7 +105,7 @@ class _Scheduler:
             node: max([self.ready(node), *(self.stage[user] for user in self.users[node])])
             for node in self.nodes
         }
-        needed |= {node: max(needed[node], self.depth) for node in self.outputs}
+        needed |= {node: max(needed[node], self.depth + 1) for node in self.outputs}
         return Schedule(self.nodes, self.stage, needed, self.depth)
 
     def ready(self, node: Node) -> int:

@@ -1,6 +1,7 @@
 """The `rasterloom` command."""
 
 import json
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -12,9 +13,15 @@ from rasterloom.gen.errors import InputError, ToolError
 _DONE, _CHECK_FAILED, _BAD_INPUT, _INTERRUPTED = 0, 1, 2, 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main() -> int:
+    """The program. Like other filters, it ends quietly if its reader goes away."""
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    return execute(sys.argv[1:])
+
+
+def execute(words: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
     as_json = "--json" in words
     try:
         call = parse(words)

@@ -83,7 +83,7 @@ def scenery(
     )
     # Disparities that leave most pixels a partner are the ones that tell.
     searched = parameters.min_disparity + np.arange(parameters.disparities)
-    telling = searched[np.argsort(abs(searched), kind="stable")[: max(width // 3, 2)]]
+    telling = searched[np.argsort(abs(searched), kind="stable")[: max(width // 3, width - 8, 2)]]
     left = right[y, np.clip(x - patches(3, 7, telling), 0, width - 1)]
     left = left + rng.normal(0, 8, shape) * (rng.random(shape) < 0.1)
     return [np.clip(each, 0, 255).astype(np.uint8) for each in (left, right)]
@@ -156,7 +156,7 @@ def _truth(options: StereoRunOptions, left: Array, left_name: str) -> Array | No
     if options.truth_mask is not None:
         mask = read_samples(options.truth_mask, "mask")[..., 0]
         _require_same_size(mask, name_of(options.truth_mask, "mask"), left, left_name)
-        truth = np.where((mask == mask.max()) & (mask > 0), truth, np.inf)
+        truth = np.where(mask >= (255 if mask.max() > 1 else 1), truth, np.inf)
     if not np.isfinite(truth).any():
         raise InputError(f"{name} has no known pixel to count; check it and any --truth-mask")
     return truth
@@ -176,6 +176,7 @@ ENTRY = Entry(
     generate=generate,
     model=model,
     scenery=scenery,
+    telling_width=lambda p: abs(p.min_disparity) + p.disparities + 8,
     inputs=("left", "right"),
     run_options=StereoRunOptions,
     host=host,

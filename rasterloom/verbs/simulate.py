@@ -12,9 +12,6 @@ from rasterloom.sim.bench.cases import cases
 from rasterloom.sim.bench.launch import SIMULATORS, run_bench
 from rasterloom.verbs.request import File, Result, request
 
-# Without a register bus the bench cannot shrink the frame, so the default one has to be small.
-_FIXED_FRAME = {"width": 32, "height": 8}
-
 
 @dataclass(frozen=True, kw_only=True)
 class SimOptions(Options):
@@ -61,14 +58,16 @@ def simulate(
     """
     options = SimOptions(simulator=simulator, seed=seed, case=case)
     entry, chosen = request(core, config, parameters)
-    if chosen.get("control") == "none":
-        chosen = _FIXED_FRAME | chosen
+    telling = entry.telling_width(entry.parameters.resolve(chosen))
+    if chosen.get("control") == "none":  # The bench cannot then shrink the frame.
+        chosen = {"width": max(telling, 16), "height": 8, **chosen}
     resolved = entry.parameters.resolve(chosen)
     dump = Path(resolved.top + SIMULATORS[options.simulator].waves_suffix) if waves else None
     check_writable([dump] if dump else [])
 
     built = entry.generate(resolved)
-    planned = {each.name: each for each in cases(built, entry.model, entry.scenery, options.seed)}
+    written = cases(built, entry.model, entry.scenery, seed=options.seed, telling_width=telling)
+    planned = {each.name: each for each in written}
     if case is not None and case not in planned:
         cure = suggestion(case, planned, f"use one of {', '.join(planned)}")
         raise InputError(f"--case {case!r} is not a case of this core; {cure}")

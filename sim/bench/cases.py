@@ -20,6 +20,7 @@ from rasterloom.sim.bench.script import (
     Feed,
     Pace,
     Read,
+    Recover,
     Reset,
     Send,
     SinkPace,
@@ -38,10 +39,16 @@ Steps: TypeAlias = Iterator[Step]
 # cocotb manages thousands of cycles a second at best, and the cases come to some 40 frames.
 LARGEST_FIXED_FRAME = 1 << 14
 _USUAL_WIDTH, _USUAL_HEIGHT = 13, 5
+_OVERFLOWING = (12, 24)  # more than the queues of a core that is no wider
 
 
-def cases(core: Core, model: Model, scenery: Scenery, seed: int) -> list[Case]:
-    """Every case that applies to `core`. A case depends on the seed, and not on the others."""
+def cases(
+    core: Core, model: Model, scenery: Scenery, *, seed: int, telling_width: int = 0
+) -> list[Case]:
+    """Every case that applies to `core`. A case depends on the seed, and not on the others.
+
+    Most use narrow frames. A frame of `telling_width` brings all of the circuit into play.
+    """
     parameters = core.parameters
     if not core.registers and parameters.width * parameters.height > LARGEST_FIXED_FRAME:
         raise InputError(
@@ -50,7 +57,8 @@ def cases(core: Core, model: Model, scenery: Scenery, seed: int) -> list[Case]:
             "pixels, or check whole frames with `run`"
         )
     planned = []
-    for index, (name, write) in enumerate(_CASES.items()):
+    writers = dict(_CASES, telling_frame_with_stalls=partial(_telling, telling_width))
+    for index, (name, write) in enumerate(writers.items()):
         author = _Author(core, model, scenery, np.random.default_rng([seed, index]))
         if steps := list(write(author)):
             silence = core.frame_blanking(author.width)
@@ -139,6 +147,13 @@ def _paced(sources: SourcePace, sink: SinkPace, frames: int, a: _Author) -> Step
     yield from a.resize()
     yield Pace(sources, sink)
     yield from a.through(*(a.scene() for _ in range(frames)))
+
+
+def _telling(width: int, a: _Author) -> Steps:
+    if width > _USUAL_WIDTH and a.core.registers:
+        yield from a.resize(width=width)
+        yield Pace("random", "random")
+        yield from a.through(a.scene())
 
 
 def _white_then_black(a: _Author) -> Steps:
@@ -245,6 +260,22 @@ def _dropped_frame(a: _Author) -> Steps:
         yield _status("overrun", "dropped_frame")
 
 
+def _cameras_cut_short(a: _Author) -> Steps:
+    """Padding takes time that cameras do not give, so one more frame may be lost. No more may."""
+    yield from a.resize(*_OVERFLOWING)
+    if a.height > 1:
+        short, lost, last = [each[: a.height // 4 + 1] for each in a.scene()], a.scene(), a.scene()
+        yield from (_filmed(a, [short, lost, last]), Recover(*a.expect(last).frames))
+
+
+def _cameras_blocked(a: _Author) -> Steps:
+    yield from a.resize(*_OVERFLOWING)
+    yield from (Pace("eager", "blocked"), _filmed(a, [a.scene(), a.scene()]), Drain())
+    yield from (Pace("eager", "eager"), Recover())
+    scene = a.scene()
+    yield from (_filmed(a, [scene]), Recover(*a.expect(scene).frames))
+
+
 def _register_map(a: _Author) -> Steps:
     for each in a.core.registers.values():
         yield Read(each.offset, each.reset)
@@ -305,6 +336,8 @@ _CASES: dict[str, Callable[[_Author], Steps]] = {
     "skewed_inputs": _skewed,
     "cameras": _cameras,
     "dropped_frame": _dropped_frame,
+    "cameras_cut_short": _cameras_cut_short,
+    "cameras_blocked": _cameras_blocked,
     "register_map": _register_map,
     "settings_between_frames": _settings_between_frames,
 }

@@ -87,6 +87,15 @@ class Bench:
                 await ClockCycles(self._clock, 2 * _POLL)  # through the queue at the input
             case script.Expect():
                 await self._expect(step)
+            case script.Recover(frame):
+                await self._perform(script.Drain())
+                await self._until(
+                    lambda: self.watch.cycle - self.watch.last_moved > self._case.silence
+                )
+                self._collect()
+                if frame is not None:
+                    del self._received[: -frame[..., 0].size]
+                    await self._expect(script.Expect([frame]))
             case script.Status():
                 await self._status(step)
             case script.Write() | script.Read():
@@ -108,7 +117,7 @@ class Bench:
         for paused in itertools.cycle((False, True)):
             yield from [paused] * self._random.choice((1, 1, 1, 2, 3, 5, 8, 40))
 
-    def _pauses(self, pace: script.SourcePace | script.SinkPace) -> Iterator[bool] | None:
+    def _pauses(self, pace: script.SourcePace | script.SinkPace) -> Iterator[bool]:
         match pace:
             case "random":
                 return self._stalls()
@@ -116,7 +125,7 @@ class Bench:
                 return (self._random.randrange(16) > 0 for _ in itertools.count())
             case "reluctant":
                 return (self.watch.waited != 6 for _ in itertools.count())
-        return None
+        return itertools.repeat(pace == "blocked")
 
     async def _feed(
         self, source: Any, feed: script.Feed, interval: int | None, after: Task[None] | None

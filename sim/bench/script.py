@@ -11,7 +11,7 @@ from rasterloom.sim.beats import Beats, Frame
 # Bursts of beats for one input, with idle cycles between them.
 Feed: TypeAlias = Sequence[Beats | int]
 SourcePace: TypeAlias = Literal["eager", "random", "sparse"]
-SinkPace: TypeAlias = Literal["eager", "random", "reluctant"]
+SinkPace: TypeAlias = Literal["eager", "random", "reluctant", "blocked"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,13 @@ class Expect:
 
 
 @dataclass(frozen=True)
+class Recover:
+    """Whatever comes out before the core falls silent, it ends with this frame, if one is given."""
+
+    frame: Frame | None = None
+
+
+@dataclass(frozen=True)
 class Status:
     """The `status` port shows exactly these faults, and `irq` is as given."""
 
@@ -77,7 +84,7 @@ class Read:
     value: int | None
 
 
-Step: TypeAlias = Reset | Pace | Send | Drain | Expect | Status | Write | Read
+Step: TypeAlias = Reset | Pace | Send | Drain | Expect | Recover | Status | Write | Read
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from tests.circuits import pointwise_core
 
 
 def slow_quotient(value):
-    return divide(60_000, value)
+    return divide(60_000, value).wrap(8)
 
 
 def implemented(core, *, route):
@@ -36,7 +36,9 @@ def test_the_pipeliner_reaches_the_clock_that_it_was_given():
 
 
 def test_a_product_takes_a_hard_multiplier():
-    core = pointwise_core(lambda value: value * (value + 3) >> 6, target="ecp5-25f", control="none")
+    core = pointwise_core(
+        lambda value: (value * (value + 3)).bits(6, 8), target="ecp5-25f", control="none"
+    )
     report = implemented(core, route=False)
     assert report.usage["multipliers"] == (1, 28)
     assert report.fmax_mhz is None

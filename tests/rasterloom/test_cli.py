@@ -26,6 +26,7 @@ def pair(cli):
         Image.fromarray(image).save(f"{name}.png")
     Path("empty.png").touch()
     Path("folder.pfm").mkdir()
+    Path("loop.pfm").symlink_to("loop.pfm")
     Path("bad.toml").write_text("unrol = 4")
     Path("d.pfm").write_text("earlier")
 
@@ -55,12 +56,15 @@ def snapshot():
         ([*RUN[:3], "-o", "d.pfm"], "takes 2 inputs, not 1"),
         ([*RUN[:3], "no.png", "-o", "d.pfm"], "cannot read no.png"),
         ([*RUN[:3], "empty.png", "-o", "d.pfm"], "empty.png is empty"),
-        ([*RUN[:3], "bad.toml", "-o", "d.pfm"], "bad.toml is damaged or not an image"),
+        ([*RUN[:3], "bad.toml", "-o", "d.pfm"], "bad.toml is damaged or in an unknown format"),
         ([*RUN[:3], "small.png", "-o", "d.pfm"], "small.png is 30x9 but left.png is 30x20"),
         ([*RUN[:2], "thin.png", "thin.png", "-o", "d.pfm"], "use a width of 4 or more"),
         ([*RUN, "-o", "d.exr"], "end it in one of .pfm"),
         ([*RUN, "-o", "left.png"], "left.png is also an input"),
         ([*RUN, "-o", "a.png", "--mask", "a.png"], "also another output"),
+        ([*RUN, "-o", "a.pfm", "--mask", "a.pfm/m.png"], "both a file and a folder"),
+        ([*RUN, "-o", "loop.pfm"], "a loop of links"),
+        (["generate", "stereo", "-o", "out", "--width", 8, "--min-disparity", 8], "no pixel"),
         ([*RUN, "-o", "folder.pfm"], "it is a folder"),
         ([*RUN, "-o", "d.pfm", "--preview", "left.png/p.png"], "is a file, not a folder"),
         ([*RUN, "-o", "d.pfm", "--width", 20], "left.png is 30x20, but --width is 20"),
@@ -156,12 +160,12 @@ def test_a_design_that_does_not_fit_exits_1_with_its_figures(cli):
 
 
 def test_a_design_that_misses_its_clock_exits_1_with_its_figures(cli):
-    words = ("synth", "stereo", *TINY, "--target", "ecp5-25f", "--clock", 300)
+    words = ("synth", "stereo", *TINY, "--target", "ecp5-25f", "--clock", 220)
     answer = cli(*words, "--json").json
-    assert 50 < answer["fmax_mhz"] < 300
+    assert 50 < answer["fmax_mhz"] < 220
     assert 16 * 8 <= answer["cycles_per_frame"] < 16 * 8 * 12
     assert answer["fps"] == pytest.approx(answer["fmax_mhz"] * 1e6 / answer["cycles_per_frame"])
     done = cli(*words)
     assert done.status == 1
-    assert "short of --clock 300" in done.out
+    assert "short of --clock 220" in done.out
     assert ".py:" in done.out.partition("critical path")[2]

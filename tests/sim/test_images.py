@@ -30,8 +30,24 @@ def test_other_modes_give_what_is_shown(tmp_path, mode, suffix):
     assert (read_image(tmp_path / f"a{suffix}", "left") == np.asarray(image.convert("RGB"))).all()
 
 
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("image", [RGB, GREY], ids=["rgb", "grey"])
+def test_alpha_is_ignored(tmp_path, suffix, image):
+    Image.fromarray(np.dstack([image, RGB[::-1, :, 1]])).save(tmp_path / f"a{suffix}")
+    assert np.array_equal(read_image(tmp_path / f"a{suffix}", "left"), image)
+
+
+@pytest.mark.parametrize("most", [15, 1023, 4095, 16383])
+def test_a_pgm_is_scaled_by_its_stated_maximum(tmp_path, most):
+    levels = np.array([0, most // 3, most], ">u2" if most > 255 else "u1")
+    (tmp_path / "a.pgm").write_bytes(f"P5 3 1 {most}\n".encode() + levels.tobytes())
+    assert read_image(tmp_path / "a.pgm", "left").ravel().tolist() == [0, 85, 255]
+
+
 def test_jpeg(tmp_path):
-    Image.fromarray(RGB).save(tmp_path / "a.JPG", quality=98, subsampling=0)
+    rotated = Image.Exif()
+    rotated[0x0112] = 6  # The rows stay as they were stored: they are the epipolar lines.
+    Image.fromarray(RGB).save(tmp_path / "a.JPG", quality=98, subsampling=0, exif=rotated)
     assert abs(read_image(tmp_path / "a.JPG", "left").astype(int) - RGB).max() <= 4
 
 

@@ -7,12 +7,14 @@ Only `match` has lanes. It takes one beat for each `unroll` disparities; the res
 
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from typing import Any
 
 from rasterloom.gen.core import Core, Rate
 from rasterloom.gen.cores.stereo import features, match, median
 from rasterloom.gen.cores.stereo.fill import HoleFill
 from rasterloom.gen.cores.stereo.parameters import StereoParameters
+from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.chain import Chain, output_of
@@ -32,8 +34,14 @@ OUTPUT = VideoPort(
 
 def generate(parameters: StereoParameters) -> Core:
     """The stereo core for `parameters`."""
+    lowest, width = parameters.min_disparity, parameters.width
+    if not -width - parameters.disparities + 1 < lowest < width:
+        raise InputError(
+            f"--min-disparity {lowest} leaves no pixel of a frame {width} wide a partner; "
+            "bring it nearer to 0, or raise --width"
+        )
     technology = TARGETS[parameters.target].technology(parameters.clock)
-    settings, width = settings_layout(parameters.settings()), parameters.width
+    settings = settings_layout(parameters.settings())
     channels = RGB if parameters.color == "rgb" else GREY
     inputs = tuple(VideoPort(side, f"s_axis_{side}", channels) for side in ("left", "right"))
 
@@ -55,8 +63,9 @@ def generate(parameters: StereoParameters) -> Core:
     matcher = pipeline(partial(match.match, parameters))(
         folded(output_of(stages["describe"]), phases)
     )
-    # A diagonal path is read again one line, less two pixels, after its last phase was written.
-    full_rate_width = 2 - (1 - matcher.turnaround) // phases
+    # A diagonal path is read (width - 2) * phases + 1 cycles after its last phase was written,
+    # which must be at least the turnaround. In narrower frames, each of width - 1 pixels rests.
+    full_rate_width = 2 + ceil((matcher.turnaround - 1) / phases)
     rest = matcher.turnaround // (LEAST_WIDTH - 1)
     then(
         "fold",
