@@ -17,6 +17,9 @@ from rasterloom.gen.verilog import Verilog
 # Getting on and off an ECP5 carry chain takes up to four cells, so narrow comparisons and sums are
 # smaller as plain logic: by an eighth of the whole stereo core.
 #
+# Left alone, ABC saves area by slowing every path down to the longest that it sees. Its script
+# here is Yosys's own, but for -t, which keeps each path at its least depth, and a longer wire.
+#
 # The last step, `check`, is left out: it would name each net after a neighbour, and so mislead.
 #
 # A core has more ports than a package has pins, so it is placed as a block with only its clock
@@ -27,7 +30,9 @@ _SYNTHESIS = {
         "techmap t:$lt r:A_WIDTH<=10 %i r:B_WIDTH<=10 %i; "
         "synth_ecp5 -nowidelut -top {top} -run :map_gates; "
         "techmap t:$alu r:Y_WIDTH<=5 %i; "
-        "synth_ecp5 -nowidelut -run map_gates:check"
+        "synth_ecp5 -nowidelut -run map_gates:map_luts; "
+        "abc9 -maxlut 4 -script +&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,700,-t;&mfs; clean; "
+        "synth_ecp5 -nowidelut -run map_cells:check"
     ),
     "ice40": "synth_ice40 {dsp} -top {top} -run :check; delete -port {top}/x:* {top}/w:aclk %d",
 }

@@ -8,7 +8,7 @@ from rasterloom.hdl.datapath import Delays, Multipliers, Technology
 
 # Operator delays are measured on small circuits. In a full core the wires are longer, so the
 # pipeliner aims this much above the clock that was asked for.
-_HEADROOM = 1.6
+_HEADROOM = 1.7
 
 
 @dataclass(frozen=True, kw_only=True)
