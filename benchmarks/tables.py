@@ -12,11 +12,13 @@ from pathlib import Path
 from benchmarks.middlebury import MASKS
 from benchmarks.record import ROOT, load
 from rasterloom.catalogue import CATALOGUE
+from rasterloom.cores import windows
 from rasterloom.gen.atomic import write_files
+from rasterloom.gen.kernel.parameters import KernelParameters
 from rasterloom.gen.options import Options
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.framing import FAULTS
-from rasterloom.hdl.registers import register_map
+from rasterloom.hdl.settings import register_map
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -24,12 +26,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def options(kind: type[Options]) -> str:
+def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
+    listed = {
+        n: o for kind in kinds for n, o in kind.options().items() if n not in beyond.options()
+    }
     return table(
         ("flag", "default", "values", "meaning"),
         (
             (f"`{o.flag}`", "" if o.default is None else o.default, o.allowed, o.help)
-            for o in kind.options().values()
+            for o in listed.values()
         ),
     )
 
@@ -142,25 +147,44 @@ def stereo_generated() -> str:
     return table(("`--unroll`", "seconds", "peak memory, MB"), rows)
 
 
+def kernels_routed() -> str:
+    record = load("kernels")
+    named = {f"`{name}`": each for name, each in record["examples"].items()}
+    named["`blur --unroll 4`"] = record["unrolled"]
+    named["`conv2d --window 5x5`, 1024x768"] = record["conv2d"]
+    counts = ("logic_cells", "flip_flops", "block_rams", "multipliers")
+    rows = (
+        (
+            name,
+            *(f"{each[key]:,}" for key in counts),
+            f"{each['fmax_mhz']:.1f}",
+            f"{each['fps']:.1f}",
+        )
+        for name, each in named.items()
+    )
+    return table(("", "logic cells", "flip-flops", "block RAMs", "multipliers", "MHz", "fps"), rows)
+
+
 def headline() -> str:
     record = load("stereo")
     best, scores = record["routed"][-1], record["middlebury"]
     return (
         f"- **Accuracy:** {scores['mean']:.1f}% bad pixels on the four Middlebury pairs.\n"
         f"- **Speed:** {best['fps']:.0f} frames a second at 640x480 with 64 disparities "
-        f"({best['mde_per_second']:,.0f} MDE/s), from {best['logic_cells']:,} logic cells of an ECP5 "
-        f"at {best['fmax_mhz']:.0f} MHz. OpenCV's StereoSGBM does {record['sgbm']['fps']:.0f} on one "
-        "CPU thread."
+        f"({best['mde_per_second']:,.0f} MDE/s), from {best['logic_cells']:,} logic cells of an "
+        f"ECP5 at {best['fmax_mhz']:.0f} MHz. OpenCV's StereoSGBM does "
+        f"{record['sgbm']['fps']:.0f} on one CPU thread."
     )
 
 
 PARTS: dict[str, Callable[[], str]] = {
-    **{f"{name}_parameters": partial(options, each.parameters) for name, each in CATALOGUE.items()},
-    **{
-        f"{name}_run_options": partial(options, each.run_options)
-        for name, each in CATALOGUE.items()
-    },
-    **{f"{name}_settings": partial(settings, name) for name in CATALOGUE},
+    "stereo_parameters": partial(options, CATALOGUE["stereo"].parameters),
+    "stereo_run_options": partial(options, CATALOGUE["stereo"].run_options),
+    "stereo_settings": partial(settings, "stereo"),
+    "kernel_parameters": partial(options, KernelParameters),
+    "window_parameters": partial(
+        options, *(each.parameters for each in windows.ENTRIES), beyond=KernelParameters
+    ),
     **{
         part.__name__: part
         for part in (
@@ -175,6 +199,7 @@ PARTS: dict[str, Callable[[], str]] = {
             stereo_routed,
             stereo_simulated,
             stereo_generated,
+            kernels_routed,
         )
     },
 }

@@ -1,89 +1,108 @@
 """What a generator returns: a circuit, and the facts that export, bench and runner work from."""
 
 import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import Parameters
+from rasterloom.hdl.chain import Chain
 from rasterloom.hdl.framing import Framer
-from rasterloom.hdl.latency import Latency
-from rasterloom.hdl.registers import Register, register_map
+from rasterloom.hdl.latency import Latency, Rate
+from rasterloom.hdl.settings import Register, Setting, register_map
 from rasterloom.hdl.shell import Shell, shell_signature
 from rasterloom.hdl.video import VideoPort
 
 # A core is often made only for its facts, while its Verilog comes from the cache.
 warnings.filterwarnings("ignore", r"<rasterloom\.", UnusedElaboratable)
 
+_APPLYING = 16  # cycles, for an access under way and for the handshake
 
-@dataclass(frozen=True, kw_only=True)
-class Rate:
-    """How fast a core takes pixels."""
 
-    cycles_per_pixel: int
-    full_rate_width: int  # Narrower frames take `narrow_cycles_per_pixel`.
-    narrow_cycles_per_pixel: int
-
-    def at(self, width: int) -> int:
-        """Cycles for each pixel of a frame `width` wide."""
-        narrow = width < self.full_rate_width
-        return self.narrow_cycles_per_pixel if narrow else self.cycles_per_pixel
+def _unchanged(height: int, width: int) -> list[tuple[int, int]]:
+    return [(height, width)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Core:
-    """A generated core, before export. `circuit` is as `Shell` describes."""
+    """A generated core, before export. `circuit` is a `Chain`, as `Shell` describes.
+
+    Attributes:
+        output_sizes: each output's height and width, given the inputs'.
+        skew: the lines by which one input may lead another, from sources that cannot stall.
+    """
 
     name: str
     parameters: Parameters
-    circuit: Any
+    settings: tuple[Setting, ...]
+    circuit: Chain
     inputs: tuple[VideoPort, ...]
-    output: VideoPort
-    rate: Rate
-    skew: int  # lines by which one input may lead another, from sources that cannot stall
+    outputs: tuple[VideoPort, ...]
+    output_sizes: Callable[[int, int], list[tuple[int, int]]] = _unchanged
+    skew: int
 
     def __post_init__(self) -> None:
         if (top := self.parameters.top) in self.signature.members:
             raise InputError(f"--top {top!r} is the name of a port; use another name")
 
     @property
+    def rate(self) -> Rate:
+        return self.circuit.rate
+
+    @property
     def latency(self) -> Latency:
-        latency: Latency = self.circuit.latency
-        return Framer.latency + latency
+        return Framer.latency + self.circuit.latency
+
+    @property
+    def loading_cycles(self) -> int:
+        """How long new settings take to apply. After reset, it takes twice that."""
+        return max((len(each.resets) for each in self.registers.values()), default=0) + _APPLYING
 
     def frame_blanking(self, width: int) -> int:
         """The idle cycles that a camera must leave between frames `width` wide.
 
-        It lets a frame leave, and the later camera catch up, before the next frame arrives.
+        It lets a frame leave, the later camera catch up, and new settings apply.
         """
-        wait = self.latency + Latency(rows=self.skew)
-        return wait.in_cycles(width=width, cycles_per_pixel=self.rate.at(width))
+        return self.rate.cycles(
+            self.latency + Latency(rows=self.skew, cycles=self.loading_cycles), width
+        )
 
     @property
+    def has_bus(self) -> bool:
+        return (
+            any(len(each.values) > 1 for each in self.settings) or self.parameters.control != "none"
+        )
+
+    @cached_property
     def registers(self) -> dict[str, Register]:
         """The register map by name; empty if the core has no bus."""
-        parameters = self.parameters
-        if parameters.control == "none":
-            return {}
-        return {
-            each.name: each for each in register_map(parameters.settings(), parameters.checksum)
-        }
+        registers = register_map(self.settings, self.parameters.checksum) if self.has_bus else []
+        return {each.name: each for each in registers}
+
+    def writes(self, values: Mapping[str, Any]) -> list[tuple[int, int]]:
+        """The offsets and words that set these settings together."""
+        words = [w for name, v in values.items() for w in self.registers[name].writes(np.ravel(v))]
+        hold = self.registers["hold"].offset if words else 0
+        return [(hold, 1), *words, (hold, 0)] if len(words) > 1 else words
 
     @property
     def signature(self) -> wiring.Signature:
         """The top module's ports."""
-        return shell_signature(self.inputs, self.output, bus=bool(self.registers))
+        return shell_signature(self.inputs, self.outputs, self.settings if self.has_bus else None)
 
     def top(self) -> Shell:
         """The circuit with its AXI edge."""
         return Shell(
             self.circuit,
             inputs=self.inputs,
-            output=self.output,
-            settings=self.parameters.settings(),
+            outputs=self.outputs,
+            settings=self.settings,
             skew=self.skew,
-            identity=self.parameters.checksum if self.registers else None,
+            identity=self.parameters.checksum if self.has_bus else None,
         )

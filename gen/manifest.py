@@ -33,12 +33,13 @@ def manifest(core: Core) -> dict[str, Any]:
             for name, member in core.signature.members.items()
         ],
         "streams": [_stream(port, "input") for port in core.inputs]
-        + [_stream(core.output, "output")],
+        + [_stream(port, "output") for port in core.outputs],
         "registers": [
             {
                 "name": register.name,
                 "offset": register.offset,
                 "access": register.access,
+                "words": len(register.resets),
                 "reset": register.reset,
                 "min": register.values[0],
                 "max": register.values[-1],
@@ -53,7 +54,7 @@ def manifest(core: Core) -> dict[str, Any]:
         "latency": asdict(core.latency),
         "rate": asdict(core.rate),
         "camera": {
-            "cycles_per_pixel": core.rate.at(parameters.width),
+            "cycles_per_beat": core.rate.at(parameters.width),
             "line_blanking_cycles": 0,
             "frame_blanking_cycles": core.frame_blanking(parameters.width),
             "skew_lines": core.skew,
@@ -66,7 +67,9 @@ def _stream(port: VideoPort, direction: str) -> dict[str, Any]:
         "name": port.name,
         "prefix": port.prefix,
         "direction": direction,
-        "kind": "video",
+        "kind": "result" if port.per_frame else "video",
+        "pixels_per_beat": port.lanes,
+        "pixel_bits": port.pixel_bits,
         "channels": [asdict(channel) for channel in port.channels],
     }
 
@@ -78,6 +81,9 @@ def c_header(core: Core) -> str:
     def define(name: str, value: str) -> str:
         return f"#define {prefix}_{name.upper()} {value}"
 
+    def literal(number: int) -> str:
+        return f"({number})" if number < 0 else f"{number}{'u' * (number >> 31)}"
+
     lines = [
         f"/* Registers of the {core.name} core `{core.parameters.top}`, from Rasterloom. */",
         f"#ifndef {prefix}_REGISTERS_H",
@@ -88,10 +94,13 @@ def c_header(core: Core) -> str:
     for each in core.registers.values():
         lines += ["", f"/* {each.help} ({each.access}) */"]
         lines += [define(f"{each.name}_offset", f"0x{each.offset:03X}u")]
-        lines += [define(f"{each.name}_reset", f"{each.reset}u")]
+        if isinstance(each.reset, tuple):
+            lines += [define(f"{each.name}_words", literal(len(each.reset)))]
+        else:
+            lines += [define(f"{each.name}_reset", literal(each.reset))]
         if each.access == "read-write":
-            lines += [define(f"{each.name}_min", f"{each.values[0]}u")]
-            lines += [define(f"{each.name}_max", f"{each.values[-1]}u")]
+            lines += [define(f"{each.name}_min", literal(each.values[0]))]
+            lines += [define(f"{each.name}_max", literal(each.values[-1]))]
     lines.append("")
     for bit, (name, help) in enumerate(FAULTS.items()):
         lines.append(define(f"status_{name}", f"(1u << {bit}) /* {help} */"))

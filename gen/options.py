@@ -10,9 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
 from rasterloom.gen.errors import InputError
 
 T = TypeVar("T")
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +31,7 @@ class Option:
     limits: tuple[float, float] | None = None
     aliases: Mapping[str, str] = dataclasses.field(default_factory=dict)
     register: bool = False  # also an AXI4-Lite register, which resets to the generated value
+    fraction: int = 0  # bits behind the point in that register
     role: Literal["input", "output"] | None = None  # of a file, whose `choices` are its suffixes
 
     @property
@@ -46,6 +51,14 @@ class Option:
             return None
         if self.kind in (int, float):
             return self._number(value)
+        if self.kind is bool:
+            if (word := str(value).strip().lower()) not in _TRUTHS:
+                raise InputError(
+                    f"{self.flag} {value!r} is neither true nor false; use one of those"
+                )
+            return _TRUTHS[word]
+        if self.kind is tuple:
+            return self._array(value)
         if self.role:
             return self._file(value)
         if self.choices:
@@ -55,6 +68,31 @@ class Option:
                 raise InputError(f"{self.flag} {value!r} is unknown; use one of {self.allowed}")
             return word
         return self.kind(value)
+
+    def _array(self, value: Any) -> Any:
+        """Nested tuples, which are frozen. With a default, its shape is the only one."""
+        try:
+            numbers = np.asarray(value, float)
+        except (ValueError, TypeError):
+            raise InputError(f"{self.flag} is not an array of numbers; give equal rows") from None
+        if self.default is not None and numbers.size == np.size(self.default) and numbers.ndim:
+            squeezed = numbers.squeeze().shape == np.squeeze(self.default).shape
+            numbers = numbers.reshape(np.shape(self.default)) if squeezed else numbers
+        if self.default is not None and numbers.shape != np.shape(self.default):
+            raise InputError(
+                f"{self.flag} has shape {numbers.shape}; give {np.shape(self.default)}"
+            )
+        if not self.fraction and (numbers % 1).any():
+            raise InputError(
+                f"{self.flag} holds numbers that are not whole; scale them by 2 ** N, round them, "
+                "and shift the result right by N"
+            )
+        each = dataclasses.replace(self, kind=float if self.fraction else int)
+
+        def frozen(part: Any) -> Any:
+            return tuple(map(frozen, part)) if isinstance(part, list) else each._number(part)
+
+        return frozen(numbers.tolist())
 
     def _file(self, value: Any) -> Any:
         if not isinstance(value, str | os.PathLike):
@@ -76,9 +114,10 @@ class Option:
             number = math.nan
         if not math.isfinite(number) or (self.kind is int and not number.is_integer()):
             wanted = "a whole number" if self.kind is int else "a number"
-            raise InputError(f"{self.flag} {value!r} is not {wanted}; use {self.allowed}")
+            raise InputError(f"{self.flag} {value!r} is not {wanted}; use {self.allowed or 'one'}")
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
-            raise InputError(f"{self.flag} {value} is out of range; use {self.allowed}")
+            shown = int(number) if isinstance(value, float) and number.is_integer() else value
+            raise InputError(f"{self.flag} {shown} is out of range; use {self.allowed}")
         return int(number) if self.kind is int else number
 
 

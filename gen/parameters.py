@@ -3,17 +3,32 @@
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_identifier
 from rasterloom.gen.options import Options, flag, option, suggestion
 from rasterloom.gen.targets import TARGETS
-from rasterloom.hdl.registers import Setting
+from rasterloom.hdl.settings import Setting
 
 LARGEST_SIDE = 8192
 LEAST_WIDTH = 4
+_SIDES = ("height", "width")
+
+
+class Form(NamedTuple):
+    """How a register holds a parameter: `values` over 2 ** `fraction`, in an array of `shape`."""
+
+    values: range
+    fraction: int
+    shape: tuple[int, ...]
+
+
+def color_option(default: str, help: str) -> str:
+    return option(default, help, choices=("rgb", "grey"), aliases={"gray": "grey", "mono": "grey"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,18 +83,36 @@ class Parameters(Options):
         """Defaults that depend on the other `values`."""
         return {"clock": min(values["clock"], TARGETS[values["target"]].usual_mhz)}
 
-    def settings(self) -> tuple[Setting, ...]:
-        """What the circuit takes at run time; without a register bus, each has one value."""
-        settings = []
+    def forms(self) -> dict[str, Form]:
+        """The parameters that are also registers."""
+        forms = {}
         for name, each in self.options().items():
             if each.register and each.limits:
-                value = getattr(self, name)
-                lo, hi = each.limits[0], value if name in ("width", "height") else each.limits[1]
-                if self.control == "none":
-                    lo = hi = value
-                help = each.help.removeprefix("largest ")
-                settings.append(Setting(name, range(int(lo), int(hi) + 1), value, help))
+                lo, hi = (round(end * (1 << each.fraction)) for end in each.limits)
+                hi = getattr(self, name) if name in _SIDES else hi
+                forms[name] = Form(range(lo, hi + 1), each.fraction, np.shape(getattr(self, name)))
+        return forms
+
+    def settings(self, least_size: tuple[int, int] = (1, LEAST_WIDTH)) -> tuple[Setting, ...]:
+        """What the circuit takes at run time. `--control none` leaves each but arrays one value."""
+        settings, least = [], dict(zip(_SIDES, least_size, strict=True))
+        for name, (values, fraction, shape) in self.forms().items():
+            raw = np.rint(np.multiply(getattr(self, name), 1 << fraction)).astype(int)
+            reset = tuple(raw.ravel().tolist()) if shape else int(raw)
+            values = range(least.get(name, values.start), values.stop)
+            if self.control == "none" and isinstance(reset, int):
+                values = range(reset, reset + 1)
+            help = self.options()[name].help.removeprefix("largest ")
+            settings.append(Setting(name, values, reset, help))
         return tuple(settings)
+
+    def with_settings(self, raw: Mapping[str, Any]) -> Self:
+        """These parameters, after registers were written with the `raw` values."""
+        forms = self.forms()
+        values = {
+            n: np.reshape(v, forms[n].shape) / (1 << forms[n].fraction) for n, v in raw.items()
+        }
+        return replace(self, **{name: each.tolist() for name, each in values.items()})
 
     @property
     def checksum(self) -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from amaranth.back.rtlil import convert
-from amaranth.hdl import ClockSignal, Instance
+from amaranth.hdl import ClockSignal, Instance, ResetSignal
 
 from rasterloom.gen.errors import ToolError
 
@@ -43,6 +43,16 @@ module {name}(clk, write, write_address, write_data, read, read_address, read_da
 endmodule
 """
 
+_REPLICA = """
+module {name}(clk, rst, i, o);
+  input clk, rst, i;
+  (* keep = "true" *)
+  output reg o = 1'b0;
+  (* keep *)
+  always @(posedge clk) o <= rst ? 1'b0 : i;
+endmodule
+"""
+
 _MODULE = re.compile(r"^module \\(\S+)$.*?^end$", re.MULTILINE | re.DOTALL)
 _ATTRIBUTES = r"(?:^ *attribute .*\n)*"
 _LOCATED = re.compile(rf'attribute \\src "(.*)"\n{_ATTRIBUTES} *wire .*\\(\S+)$', re.MULTILINE)
@@ -63,7 +73,19 @@ class _Hardware:
     """The Amaranth platform for export. Blocks leave their assertions out when they see one."""
 
     def __init__(self, top: str) -> None:
-        self.ram = f"{top}__ram_1w1r"
+        self._top = top
+        self.modules: dict[str, str] = {}  # the hand-written ones that are in use
+
+    def _module(self, name: str, text: str) -> str:
+        name = f"{self._top}__{name}"
+        self.modules[name] = text.format(name=name)
+        return name
+
+    def get_replica(self, replica: Any) -> Any:
+        name = self._module("kept_flip_flop", _REPLICA)
+        return Instance(
+            name, i_clk=ClockSignal(), i_rst=ResetSignal(), i_i=replica.i, o_o=replica.o
+        )
 
     def get_memory(self, memory: Any) -> Any:
         """Amaranth would list a zero for every bit of a RAM, which is slow to make and to read."""
@@ -71,7 +93,7 @@ class _Hardware:
             return memory.elaborate(None)
         [writer], [reader] = memory.write_ports, memory.read_ports
         return Instance(
-            self.ram,
+            self._module("ram_1w1r", _RAM),
             p_WIDTH=len(reader.data),
             p_DEPTH=memory.depth,
             p_ADDRESS_BITS=len(reader.addr),
@@ -110,7 +132,9 @@ def to_verilog(component: Any, top: str) -> Verilog:
     body = re.sub(r"(?<=1)\?+(?=:$)", lambda found: "0" * len(found[0]), body, flags=re.M)
     # Icarus takes a function named `\$x ` for a system function, and `_x` is easier to read.
     body = re.sub(r"\\\$([\w$]+) ", r"_\1", body)
-    body += _RAM.format(name=hardware.ram)
+    # A signal of no bits is still declared, though nothing uses it.
+    body = re.sub(r"^ *(wire|reg) \[-1:0\] .*\n", "", body, flags=re.M)
+    body += "".join(text for _, text in sorted(hardware.modules.items()))
     off, on = (
         "".join(f"// verilator lint_{s} {name}\n" for name in _WAIVED) for s in ("off", "on")
     )

@@ -1,65 +1,57 @@
 """What a window shows beyond the edge of the frame, along one axis."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cache
 from typing import Literal, TypeAlias
 
-from amaranth.hdl import Cat, Const, Mux, Value
+from rasterloom.hdl.datapath import Expr, any_of, where
 
 #   replicate  a a | a b c d | d d        constant  k k | a b c d | k k
 #   mirror     c b | a b c d | c b        valid     only windows wholly inside come out
 Border: TypeAlias = Literal["replicate", "mirror", "constant", "valid"]
+BORDERS: tuple[Border, ...] = ("replicate", "mirror", "constant", "valid")
+
+# Up to this far out, each replicated tap falls back on its neighbour. Beyond, a prefix tree takes
+# twice the multiplexers and far fewer stages.
+_LONGEST_CHAIN = 4
 
 
-@dataclass(frozen=True)
-class Reach:
-    """How many positions before and after the centre a buffer must hold."""
-
-    before: int
-    after: int
-
-    @classmethod
-    def of(cls, offsets: Sequence[int], border: Border) -> "Reach":
-        before, after = max(-min(offsets), 0), max(*offsets, 0)
-        if border == "mirror":  # A reflection looks as far one way as the window does the other.
-            before = after = max(before, after)
-        return cls(before, after)
+def reach(offset: int, border: Border) -> tuple[int, int]:
+    """The least and the greatest offset that a tap may have to show."""
+    if border == "mirror":
+        return -abs(offset), abs(offset)
+    return (min(offset, 0), max(offset, 0)) if border == "replicate" else (offset, offset)
 
 
-@dataclass(frozen=True)
-class Axis:
-    """Positions along a row or a column, by offset from the centre.
+class Side:
+    """The taps on one side of a window's centre, by their distance from it.
 
-    `first(offset)` and `last(offset)` say whether that position is at an edge of its own frame.
+    `held(distance)` is what the buffer has there, and on the other side if negative.
+    `at_edge(distance)` says whether that position is its frame's last in this direction.
     """
 
-    first: Callable[[int], Value]
-    last: Callable[[int], Value]
-    border: Border
+    def __init__(self, held: Callable[[int], Expr], at_edge: Callable[[int], Expr]) -> None:
+        self._held, self._at_edge = held, cache(at_edge)
+        self._outside, self._replicated = cache(self._is_outside), cache(self._replica)
 
-    def _edges_toward(self, offset: int) -> list[tuple[int, Value]]:
-        """Each position from the centre to just short of `offset`, and whether it is the edge."""
-        if offset > 0:
-            return [(place, self.last(place)) for place in range(offset)]
-        return [(place, self.first(place)) for place in range(0, offset, -1)]
-
-    def outside(self, offset: int) -> Value:
-        return Cat(flag for _, flag in self._edges_toward(offset)).any()
-
-    def tap(self, held: Callable[[int], Value], offset: int, *, constant: int) -> Value:
-        """What the window shows at `offset`, given what the buffer has `held` at each offset."""
-        value = held(offset)
-        if self.border == "constant" and offset:
-            return Mux(self.outside(offset), Const(constant, len(value)), value)
-        if self.border != "valid":
-            for edge, flag in reversed(self._edges_toward(offset)):  # so the nearest edge decides
-                stand_in = edge if self.border == "replicate" else 2 * edge - offset
-                value = Mux(flag, held(stand_in), value)
+    def tap(self, distance: int, border: Border, constant: int) -> Expr:
+        if border == "replicate":
+            return self._replicated(0, distance)
+        value = self._held(distance)
+        if border == "constant":
+            return where(self._outside(distance), constant, value)
+        if border == "mirror":
+            for edge in reversed(range(distance)):  # so that the nearest edge decides
+                value = where(self._at_edge(edge), self._held(2 * edge - distance), value)
         return value
 
-    def framing(self, reach: Reach) -> tuple[Value, Value, Value]:
-        """Whether the centre yields a window, and whether that window is the first or the last."""
-        if self.border != "valid":
-            return Const(1), self.first(0), self.last(0)
-        inside = ~self.outside(-reach.before) & ~self.outside(reach.after)
-        return inside, self.first(-reach.before), self.last(reach.after)
+    def _is_outside(self, distance: int) -> Expr:
+        return any_of([self._at_edge(each) for each in range(distance)])
+
+    def _replica(self, near: int, far: int) -> Expr:
+        """The farthest value inside the frame from `near` to `far`, given that `near` is inside."""
+        if near == far:
+            return self._held(far)
+        split = far if far <= _LONGEST_CHAIN else near + (1 << (far - near).bit_length() - 1)
+        nearer, farther = self._replicated(near, split - 1), self._replicated(split, far)
+        return where(self._outside(split), nearer, farther)

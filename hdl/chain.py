@@ -1,14 +1,16 @@
 """Stream components joined end to end."""
 
 from collections.abc import Mapping
+from functools import reduce
 from itertools import pairwise
+from operator import and_
 from typing import Any
 
 from amaranth.hdl import Module
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from rasterloom.hdl.latency import Latency
+from rasterloom.hdl.latency import Latency, Rate
 
 
 def output_of(stage: Any) -> Any:
@@ -24,9 +26,10 @@ class Chain(wiring.Component):
     settings: Any
 
     def __init__(self, stages: Mapping[str, Any], *, settings: data.StructLayout) -> None:
-        self._stages = stages
+        self.stages = stages
         ordered = list(stages.values())
         self.latency = sum((stage.latency for stage in ordered), Latency())
+        self.rate = reduce(and_, (each.rate for each in ordered if hasattr(each, "rate")), Rate())
         super().__init__(
             {
                 "i": In(stream.Signature(ordered[0].i.payload.shape())),
@@ -37,12 +40,12 @@ class Chain(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        for name, stage in self._stages.items():
+        for name, stage in self.stages.items():
             m.submodules[name] = stage
             if hasattr(stage, "settings"):
                 wanted = self.settings.shape().members.keys() & stage.settings.shape().members
                 m.d.comb += [stage.settings[key].eq(self.settings[key]) for key in sorted(wanted)]
-        stages = list(self._stages.values())
+        stages = list(self.stages.values())
         wiring.connect(m, wiring.flipped(self.i), stages[0].i)
         for producer, consumer in pairwise(stages):
             wiring.connect(m, producer.o, consumer.i)

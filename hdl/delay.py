@@ -1,11 +1,15 @@
 """Delay lines, of flip-flops or of RAM."""
 
+from typing import Any
+
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.ram import Ram
 
 # Flip-flops lie idle beside most look-up tables, so a short delay is cheapest in them.
-_LONGEST_SHIFT_REGISTER = 16
+LONGEST_SHIFT_REGISTER = 16
 # Neighbouring stages share one register of up to this many bits. The circuit is the same, but a
 # simulator then shifts them all in one operation, and the Verilog is much shorter.
 _WORD_BITS = 64
@@ -45,7 +49,7 @@ def delay_line(
     Reset fills the line with `initial`. If that is None, the line needs no reset and may be a RAM.
     """
     entering = Signal(output.shape(), name=f"{output.name}_next")
-    if beats > _LONGEST_SHIFT_REGISTER and initial is None:
+    if beats > LONGEST_SHIFT_REGISTER and initial is None:
         value, beats = _ring(m, value, beats - 1, enable=enable, like=output), 1
     m.d.comb += entering.eq(value)
     with m.If(enable):
@@ -69,3 +73,20 @@ def _ring(m: Module, value: Value, depth: int, *, enable: Value, like: Signal) -
     with m.If(enable):
         m.d.sync += [newest.eq(oldest), oldest.eq(following)]
     return ram.read_data
+
+
+class Replica(wiring.Component):
+    """A flip-flop that synthesis keeps apart from its equals, to share out a heavy load."""
+
+    i: Signal
+    o: Signal
+
+    def __init__(self) -> None:
+        super().__init__({"i": In(1), "o": Out(1)})
+
+    def elaborate(self, platform: Any) -> Any:
+        if hasattr(platform, "get_replica"):
+            return platform.get_replica(self)
+        m = Module()
+        m.d.sync += self.o.eq(self.i)
+        return m

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.latency import Latency
 from rasterloom.hdl.queue import Queue
-from rasterloom.hdl.video import video
+from rasterloom.hdl.video import VideoPort, beats_of, video
 
 # Sticky status bits, from bit 0 upward.
 FAULTS = {
@@ -25,9 +25,11 @@ FAULT_LAYOUT = data.StructLayout(dict.fromkeys(FAULTS, 1))
 _STARTING = 16
 
 
-def raw_video(pixel: Any) -> data.StructLayout:
+def raw_video(port: VideoPort) -> data.StructLayout:
     """A beat as AXI4-Stream Video has it: `user` starts a frame and `last` ends a line."""
-    return data.StructLayout({"pixel": pixel, "user": 1, "last": 1})
+    return data.StructLayout(
+        {"pixels": data.ArrayLayout(port.pixel, port.lanes), "user": 1, "last": 1}
+    )
 
 
 class Framer(wiring.Component):
@@ -55,13 +57,14 @@ class Framer(wiring.Component):
     abandon: Signal
     faults: Any
 
-    def __init__(self, pixel: Any, *, max_width: int, max_height: int, skew: int) -> None:
-        self._skew = skew
-        self._queue = Queue(raw_video(pixel), depth=skew * max_width + _STARTING, reserve=1)
+    def __init__(self, port: VideoPort, *, max_width: int, max_height: int, skew: int) -> None:
+        self._skew, self._lanes = skew, port.lanes
+        depth = skew * beats_of(max_width, port.lanes) + _STARTING
+        self._queue = Queue(raw_video(port), depth=depth, reserve=1)
         super().__init__(
             {
-                "i": In(stream.Signature(raw_video(pixel))),
-                "o": Out(stream.Signature(video(pixel))),
+                "i": In(stream.Signature(raw_video(port))),
+                "o": Out(stream.Signature(video(port.pixel, port.lanes))),
                 "width": In(range(max_width + 1)),
                 "height": In(range(max_height + 1)),
                 "waiting": Out(1),
@@ -80,13 +83,13 @@ class Framer(wiring.Component):
 
         head, faults = self._queue.o, self.faults
         restart, emit, padding = Signal(), Signal(), Signal()
-        edges = self._position(m, restart=restart, step=emit)
+        edges, last_lane = self._position(m, restart=restart, step=emit)
         frame_ends = edges.right & edges.bottom
         free = self.o.ready | ~self.o.valid
         with m.If(free):
             m.d.sync += self.o.valid.eq(emit)
-            m.d.sync += self.o.p.edges.eq(edges)
-            m.d.sync += self.o.p.pixel.eq(Mux(padding, 0, Value.cast(head.p.pixel)))
+            m.d.sync += [self.o.p.edges.eq(edges), self.o.p.last_lane.eq(last_lane)]
+            m.d.sync += self.o.p.pixels.eq(Mux(padding, 0, Value.cast(head.p.pixels)))
 
         in_step = Signal()  # The last frame ended properly, so a new one should come next.
 
@@ -172,17 +175,19 @@ class Framer(wiring.Component):
         with m.If(self.abandon):
             m.d.sync += [begun.eq(0), refused.eq(0)]
 
-    def _position(self, m: Module, *, restart: Value, step: Value) -> Any:
-        """The edges that the next pixel out will touch."""
+    def _position(self, m: Module, *, restart: Value, step: Value) -> tuple[Any, Value]:
+        """The edges that the next beat out will touch, and its last lane if it ends a line."""
+        lanes = self._lanes
         edges: Any = Signal.like(self.o.p.edges)
         columns, rows = Signal.like(self.width), Signal.like(self.height)  # still to come
         with m.If(restart | step):
-            m.d.sync += [columns.eq(columns - 1), edges.left.eq(0), edges.right.eq(columns == 2)]
+            m.d.sync += [columns.eq(columns - lanes), edges.left.eq(0)]
+            m.d.sync += edges.right.eq(columns == 2 if lanes == 1 else columns <= 2 * lanes)
             with m.If(restart | edges.right):
                 m.d.sync += [columns.eq(self.width), edges.left.eq(1)]
-                m.d.sync += edges.right.eq(self.width == 1)
+                m.d.sync += edges.right.eq(self.width <= lanes)
                 m.d.sync += [rows.eq(rows - 1), edges.top.eq(0), edges.bottom.eq(rows == 2)]
             with m.If(restart):
                 m.d.sync += [rows.eq(self.height), edges.top.eq(1)]
                 m.d.sync += edges.bottom.eq(self.height == 1)
-        return edges
+        return edges, columns - 1

@@ -1,90 +1,41 @@
 """A core's AXI4-Lite registers: identity, status, and the settings that it runs with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from rasterloom.hdl.bank import Bank
+from rasterloom.hdl.datapath import Range
 from rasterloom.hdl.framing import FAULTS
+from rasterloom.hdl.settings import Register, Setting, address_bits, register_map, settings_layout
 
-ADDRESS_BITS = 12
-_FIRST_SETTING = 0x40  # Below it is room for registers that every core has.
 _SLVERR = 2
 
-# As the subordinate sees it.
-AXI_LITE = wiring.Signature(
-    {
-        "awaddr": In(ADDRESS_BITS),
-        "awvalid": In(1),
-        "awready": Out(1),
-        "wdata": In(32),
-        "wstrb": In(4),
-        "wvalid": In(1),
-        "wready": Out(1),
-        "bresp": Out(2),
-        "bvalid": Out(1),
-        "bready": In(1),
-        "araddr": In(ADDRESS_BITS),
-        "arvalid": In(1),
-        "arready": Out(1),
-        "rdata": Out(32),
-        "rresp": Out(2),
-        "rvalid": Out(1),
-        "rready": In(1),
+
+def axi_lite(address_bits: int) -> wiring.Signature:
+    """As the subordinate sees it."""
+    channels = {
+        "aw": (In, {"addr": address_bits}),
+        "w": (In, {"data": 32, "strb": 4}),
+        "b": (Out, {"resp": 2}),
+        "ar": (In, {"addr": address_bits}),
+        "r": (Out, {"data": 32, "resp": 2}),
     }
-)
-
-
-@dataclass(frozen=True)
-class Setting:
-    """An unsigned value that a circuit runs with. It is a constant if `values` has only one."""
-
-    name: str
-    values: range
-    reset: int
-    help: str
-
-
-def settings_layout(settings: Sequence[Setting]) -> data.StructLayout:
-    """The layout of a `settings` port, from which a datapath learns each setting's range."""
-    return data.StructLayout({setting.name: setting.values for setting in settings})
-
-
-@dataclass(frozen=True)
-class Register:
-    """One 32-bit word of the map. A write outside `values` is refused."""
-
-    name: str
-    offset: int
-    access: Literal["read-only", "read-write", "write-1-to-clear"]
-    reset: int
-    values: range
-    help: str
-
-
-def register_map(settings: Sequence[Setting], identity: int) -> list[Register]:
-    """The registers that every core has, then one for each setting."""
-    word, faults = range(1 << 32), range(1 << len(FAULTS))
-    return [
-        Register("id", 0x00, "read-only", identity, word, "checksum of the core's parameters"),
-        Register("status", 0x04, "write-1-to-clear", 0, word, "faults seen on the inputs"),
-        Register("irq_enable", 0x08, "read-write", faults[-1], word, "status bits that raise irq"),
-        Register("frames", 0x0C, "read-only", 0, word, "frames that have come out whole"),
-        Register("hold", 0x10, "read-write", 0, range(2), "while 1, new settings wait"),
-        *(
-            Register(s.name, _FIRST_SETTING + 4 * index, "read-write", s.reset, s.values, s.help)
-            for index, s in enumerate(settings)
-        ),
-    ]
+    members: dict[str, wiring.Member] = {}
+    for channel, (flow, payload) in channels.items():
+        members |= {channel + name: flow(width) for name, width in {**payload, "valid": 1}.items()}
+        members[channel + "ready"] = flow.flip()(1)
+    return wiring.Signature(members)
 
 
 class RegisterFile(wiring.Component):
     """Serves `register_map`, one access at a time.
 
-    Written settings raise `pending`, and reach `settings` together on `apply`. An access to no
+    Written settings raise `pending` until they have reached `settings`, which they begin to do
+    together on `apply`. Arrays take a cycle a word, and the bus waits meanwhile. An access to no
     register, or a write that a register cannot take, gets SLVERR and changes nothing.
     """
 
@@ -98,12 +49,13 @@ class RegisterFile(wiring.Component):
     frame_done: Signal
 
     def __init__(self, settings: Sequence[Setting], *, identity: int) -> None:
-        self._settings, self._map = settings, register_map(settings, identity)
-        resets = {setting.name: setting.reset for setting in settings}
+        self._map = register_map(settings, identity)
+        self._banks = {s.name: Bank(s) for s in settings if isinstance(s.reset, tuple)}
+        self._singles = [s for s in settings if s.name not in self._banks]
         super().__init__(
             {
-                "bus": Out(AXI_LITE),
-                "settings": Out(settings_layout(settings), init=resets),
+                "bus": Out(axi_lite(address_bits(self._map))),
+                "settings": Out(settings_layout(settings)),
                 "pending": Out(1),
                 "apply": In(1),
                 "status": In(len(FAULTS)),
@@ -115,55 +67,70 @@ class RegisterFile(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        frames, hold, changed = Signal(32), Signal(), Signal()
-        staged = {
-            s.name: Signal(range(s.values.stop), name=f"next_{s.name}", init=s.reset)
-            for s in self._settings
-        }
+        frames, hold, changed, applying = Signal(32), Signal(), Signal(), Signal()
+        with m.If(self.frame_done):
+            m.d.sync += frames.eq(frames + 1)
         values: dict[str, Value] = {
-            "id": Const(self._map[0].reset, 32),
+            "id": Const(self._map[0].resets[0], 32),
             "status": self.status,
             "irq_enable": self.irq_enable,
             "frames": frames,
             "hold": hold,
-            **staged,
         }
-        with m.If(self.frame_done):
-            m.d.sync += frames.eq(frames + 1)
-        with m.If(self.apply & self.pending):
-            m.d.sync += [self.settings[name].eq(value) for name, value in staged.items()]
-            m.d.sync += changed.eq(0)
-        m.d.comb += self.pending.eq(changed & ~hold)
+        for each in self._singles:
+            values[each.name], active = _staged(m, each, applying)
+            m.d.comb += self.settings[each.name].eq(active)
+        values |= {name: bank.read_data for name, bank in self._banks.items()}
 
-        word, written = self._serve(m, values)
+        busy = applying | Cat(bank.busy for bank in self._banks.values()).any()
+        wanted = changed & ~hold
+        m.d.comb += self.pending.eq(wanted | busy)
+        address, word, written, idle = self._serve(m, values, busy=busy | (wanted & self.apply))
+        m.d.sync += applying.eq(idle & wanted & self.apply & ~busy)
+        with m.If(applying):
+            m.d.sync += changed.eq(0)
+        with m.If(Cat(written[name] for name, _ in self.settings.shape()).any()):
+            m.d.sync += changed.eq(1)
+
         m.d.sync += self.clear.eq(Mux(written["status"], word, 0))
         for register in self._map:
-            if register.access == "read-write":
-                with m.If(written[register.name]):
-                    m.d.sync += values[register.name].eq(word)
-        with m.If(Cat(written[name] for name in staged).any()):
-            m.d.sync += changed.eq(1)
+            name = register.name
+            if bank := self._banks.get(name):
+                m.submodules[f"{name}_bank"] = bank
+                m.d.comb += [bank.index.eq(address), bank.write.eq(written[name])]
+                m.d.comb += [bank.write_data.eq(word), bank.load.eq(applying)]
+                m.d.comb += self.settings[name].eq(bank.values)
+            elif register.access == "read-write" and len(register.values) > 1:
+                with m.If(written[name]):
+                    m.d.sync += values[name].eq(word)
         return m
 
-    def _serve(self, m: Module, values: dict[str, Value]) -> tuple[Value, dict[str, Value]]:
-        """Run the bus. Returns the word being written, and a strobe for each register."""
+    def _serve(
+        self, m: Module, values: dict[str, Value], *, busy: Value
+    ) -> tuple[Value, Value, dict[str, Value], Value]:
+        """Run the bus. Returns: the address, the word to write, each register's strobe, idle."""
         bus = self.bus
-        address, writing, word = Signal(ADDRESS_BITS - 2), Signal(), Signal(32)
+        address, writing, word = Signal(len(bus.awaddr) - 2), Signal(), Signal(32)
         selected, written = Signal(len(self._map)), Signal(len(self._map))
         m.d.comb += bus.rdata.eq(word)
         m.d.sync += written.eq(0)
-        with m.FSM():
+        with m.FSM() as fsm:
             with m.State("idle"):
                 write = bus.awvalid & bus.wvalid
-                with m.If(bus.arvalid & (writing | ~write)):  # Reads and writes take turns.
-                    m.d.sync += [address.eq(bus.araddr[2:]), writing.eq(0), bus.arready.eq(1)]
-                    m.next = "decode"
-                with m.Elif(write):
-                    m.d.sync += [address.eq(bus.awaddr[2:]), writing.eq(1), bus.awready.eq(1)]
-                    m.next = "decode"
-            with m.State("decode"):
+                with m.If(~busy & bus.arvalid & (writing | ~write)):  # Reads and writes take turns.
+                    m.d.sync += [writing.eq(0), bus.arready.eq(1)]
+                    m.next = "accept"
+                with m.Elif(~busy & write):
+                    m.d.sync += [writing.eq(1), bus.awready.eq(1)]
+                    m.next = "accept"
+            with m.State("accept"):
                 m.d.sync += [bus.arready.eq(0), bus.awready.eq(0)]
-                m.d.sync += selected.eq(Cat(address == each.offset // 4 for each in self._map))
+                m.d.sync += address.eq(Mux(writing, bus.awaddr, bus.araddr)[2:])
+                m.next = "decode"
+            with m.State("decode"):
+                m.d.sync += selected.eq(Cat(_selects(each, address) for each in self._map))
+                m.next = "wait"
+            with m.State("wait"):  # for a bank's RAM
                 m.next = "fetch"
             with m.State("fetch"):
                 present: Any = 0
@@ -193,15 +160,41 @@ class RegisterFile(wiring.Component):
                 with m.If(Mux(writing, bus.bready, bus.rready)):
                     m.d.sync += [bus.bvalid.eq(0), bus.rvalid.eq(0)]
                     m.next = "idle"
-        return word, {each.name: written[index] for index, each in enumerate(self._map)}
+        strobes = {each.name: written[index] for index, each in enumerate(self._map)}
+        return address, word, strobes, fsm.ongoing("idle")
+
+
+def _staged(m: Module, setting: Setting, applying: Value) -> tuple[Value, Value]:
+    """The value that the bus sees, and the one in use."""
+    assert isinstance(setting.reset, int)
+    if len(setting.values) == 1:
+        return Const(setting.reset, setting.values), Const(setting.reset, setting.values)
+    written = Signal(setting.values, name=f"next_{setting.name}", init=setting.reset)
+    active = Signal.like(written, name=setting.name)
+    with m.If(applying):
+        m.d.sync += active.eq(written)
+    return written, active
+
+
+def _selects(register: Register, address: Value) -> Value:
+    bits, count = register.index_bits, len(register.resets)
+    inside = address[:bits] < count if count < 1 << bits else 1
+    return (address[bits:] == register.offset >> 2 + bits) & inside
 
 
 def _takes(register: Register, word: Value) -> Value:
     if register.access == "read-only":
         return Const(0)
-    lo, hi = register.values[0], register.values[-1]
-    width = max(hi.bit_length(), 1)
-    checks = [word[width:] == 0] if width < len(word) else []
-    checks += [word[:width] >= lo] if lo else []
-    checks += [word[:width] <= hi] if hi < (1 << width) - 1 else []
+    bounds = Range(register.values[0], register.values[-1])
+    whole, low, high = (
+        Range.of_bits(bounds.width, signed=bounds.signed),
+        word[: bounds.width],
+        word[bounds.width :],
+    )
+    value, extension = (
+        (low.as_signed(), low[-1].replicate(len(high))) if bounds.signed else (low, 0)
+    )
+    checks = [high == extension] if len(high) else []
+    checks += [value >= bounds.lo] if bounds.lo > whole.lo else []
+    checks += [value <= bounds.hi] if bounds.hi < whole.hi else []
     return Cat(checks).all()

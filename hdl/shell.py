@@ -1,8 +1,8 @@
 """The AXI edge that wraps a circuit into a core's top level.
 
-s_axis_* --> Framer --+
-                      +--> circuit --> m_axis_*
-s_axis_* --> Framer --+       ^
+s_axis_* --> Framer --+             +--> m_axis_*
+                      +--> circuit -+
+s_axis_* --> Framer --+       ^     +--> m_axis_*
 s_axil_* --> RegisterFile ----+ settings
 """
 
@@ -12,19 +12,20 @@ from operator import or_
 from typing import Any
 
 from amaranth.hdl import Cat, ClockDomain, ClockSignal, Const, Module, ResetSignal, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.framing import FAULTS, Framer
-from rasterloom.hdl.registers import AXI_LITE, RegisterFile, Setting
+from rasterloom.hdl.registers import RegisterFile, axi_lite
+from rasterloom.hdl.settings import Setting, address_bits, register_map
 from rasterloom.hdl.video import VideoPort, video
 
 _MOST_FRAMES_INSIDE = 15
 
 
 def joined(inputs: Sequence[VideoPort]) -> data.StructLayout:
-    """What a circuit receives from the shell: one pixel of each input, side by side."""
-    return video(data.StructLayout({port.name: port.pixel for port in inputs}))
+    """What a circuit receives from the shell: each input's pixels, side by side."""
+    return video(data.StructLayout({port.name: port.pixel for port in inputs}), inputs[0].lanes)
 
 
 def _members(port: VideoPort, flow: Any) -> dict[str, wiring.Member]:
@@ -36,15 +37,16 @@ def _members(port: VideoPort, flow: Any) -> dict[str, wiring.Member]:
 
 
 def shell_signature(
-    inputs: Sequence[VideoPort], output: VideoPort, *, bus: bool
+    inputs: Sequence[VideoPort], outputs: Sequence[VideoPort], bus: Sequence[Setting] | None
 ) -> wiring.Signature:
-    """A core's ports, under the names that they have in Verilog."""
+    """A core's ports, under the names that they have in Verilog. `bus` has what it serves."""
     members = {"aclk": In(1), "aresetn": In(1)}
-    for port in inputs:
-        members |= _members(port, In)
-    members |= _members(output, Out)
-    if bus:
-        members |= {f"s_axil_{name}": member for name, member in AXI_LITE.members.items()}
+    for ports, flow in ((inputs, In), (outputs, Out)):
+        for port in ports:
+            members |= _members(port, flow)
+    if bus is not None:
+        signature = axi_lite(address_bits(register_map(bus, 0)))
+        members |= {f"s_axil_{name}": member for name, member in signature.members.items()}
     return wiring.Signature({**members, "status": Out(len(FAULTS)), "irq": Out(1)})
 
 
@@ -52,9 +54,11 @@ class Shell(wiring.Component):
     """Gives `circuit` flat AXI ports, whole aligned frames, and settings that hold still.
 
     The circuit has streams `i` (see `joined`) and `o`, whose valid and payload are registers, and
-    a `settings` port that includes `width` and `height`. New settings are applied when no frame is
-    inside; a frame that arrives first waits for that. With `identity` None there is no register
-    bus, and settings keep their reset values.
+    a `settings` port that includes `width` and `height`. With several outputs, `o` has a video beat
+    under each one's name, with a flag `keep` beside its other fields.
+
+    New settings are applied when no frame is inside; a frame that arrives first waits for that.
+    With `identity` None there is no register bus, and settings keep their reset values.
     """
 
     aclk: Signal
@@ -67,14 +71,14 @@ class Shell(wiring.Component):
         circuit: Any,
         *,
         inputs: Sequence[VideoPort],
-        output: VideoPort,
+        outputs: Sequence[VideoPort],
         settings: Sequence[Setting],
         skew: int,
         identity: int | None,
     ) -> None:
-        self._circuit, self._inputs, self._output = circuit, inputs, output
+        self._circuit, self._inputs, self._outputs = circuit, inputs, outputs
         self._settings, self._skew, self._identity = settings, skew, identity
-        super().__init__(shell_signature(inputs, output, bus=identity is not None))
+        super().__init__(shell_signature(inputs, outputs, None if identity is None else settings))
 
     def _pin(self, port: VideoPort, name: str) -> Any:
         return getattr(self, f"{port.prefix}_{name}")
@@ -86,19 +90,20 @@ class Shell(wiring.Component):
         m.submodules.circuit = self._circuit
         framers = [self._receive(m, port) for port in self._inputs]
         self._join(m, framers)
-        frame_done = self._send(m)
+        sources = [self._circuit.o] if len(self._outputs) == 1 else self._fork(m)
+        frames_done = [self._send(m, *each) for each in zip(self._outputs, sources, strict=True)]
 
-        start, inside = Signal(), Signal(range(_MOST_FRAMES_INSIDE + 1))
-        m.d.sync += inside.eq(inside + start - frame_done)
-        pending, clear, irq_enable = self._control(m, (inside == 0) & ~start, frame_done)
+        start, abandon = Signal(), Signal()
+        inside = [Signal(range(_MOST_FRAMES_INSIDE + 1), name="inside") for _ in frames_done]
+        m.d.sync += [n.eq(n + start - done) for n, done in zip(inside, frames_done, strict=True)]
+        pending, clear, irq_enable = self._control(m, ~Cat(*inside, start).any(), frames_done[0])
         all_waiting = Cat(framer.waiting for framer in framers).all()
-        abandon = Signal()
+        full = Cat(each == _MOST_FRAMES_INSIDE for each in inside).any()
         m.d.sync += abandon.eq(Cat(framer.faults.overrun for framer in framers).any())
-        held_back = start | abandon | pending | (inside == _MOST_FRAMES_INSIDE)
-        m.d.sync += start.eq(all_waiting & ~held_back)
+        m.d.sync += start.eq(all_waiting & ~(start | abandon | pending | full))
         for framer in framers:
             m.d.comb += [framer.start.eq(start), framer.abandon.eq(abandon)]
-            m.d.comb += framer.alone.eq(~all_waiting)
+            m.d.comb += framer.alone.eq(~all_waiting & (len(framers) > 1))
 
         faults = reduce(or_, (framer.faults.as_value() for framer in framers))
         m.d.sync += self.status.eq(self.status & ~clear | faults)
@@ -107,16 +112,13 @@ class Shell(wiring.Component):
 
     def _receive(self, m: Module, port: VideoPort) -> Framer:
         largest = {setting.name: setting.values[-1] for setting in self._settings}
-        framer = Framer(
-            port.pixel, max_width=largest["width"], max_height=largest["height"], skew=self._skew
+        m.submodules[f"{port.name}_framer"] = framer = Framer(
+            port, max_width=largest["width"], max_height=largest["height"], skew=self._skew
         )
-        m.submodules[f"{port.name}_framer"] = framer
         tdata = self._pin(port, "tdata")
+        for lane, channel, offset in port.fields():
+            m.d.comb += framer.i.p.pixels[lane][channel.name].eq(tdata[offset:][: channel.bits])
         m.d.comb += [
-            *(
-                framer.i.p.pixel[c.name].eq(tdata.bit_select(c.offset, c.bits))
-                for c in port.channels
-            ),
             framer.i.p.user.eq(self._pin(port, "tuser")),
             framer.i.p.last.eq(self._pin(port, "tlast")),
             framer.i.valid.eq(self._pin(port, "tvalid")),
@@ -127,14 +129,18 @@ class Shell(wiring.Component):
         return framer
 
     def _join(self, m: Module, framers: Sequence[Framer]) -> None:
-        """Pass on one pixel of every input at once. A spare register breaks the `ready` path."""
+        """Pass on one beat of every input at once. A spare register breaks the `ready` path."""
         sink = self._circuit.i
-        beat: Any = Signal.like(sink.payload)
-        m.d.comb += beat.edges.eq(framers[0].o.p.edges)
+        beat: Any = Signal(sink.payload.shape())
+        m.d.comb += [
+            beat.edges.eq(framers[0].o.p.edges),
+            beat.last_lane.eq(framers[0].o.p.last_lane),
+        ]
         all_valid = Cat(framer.o.valid for framer in framers).all()
-        spare, spare_full = Signal.like(sink.payload, reset_less=True), Signal()
+        spare, spare_full = Signal(sink.payload.shape(), reset_less=True), Signal()
         for port, framer in zip(self._inputs, framers, strict=True):
-            m.d.comb += beat.pixel[port.name].eq(framer.o.p.pixel)
+            pairs = zip(beat.pixels, framer.o.p.pixels, strict=True)
+            m.d.comb += [pixel[port.name].eq(own) for pixel, own in pairs]
             m.d.comb += framer.o.ready.eq(all_valid & ~spare_full)
         m.d.comb += [sink.valid.eq(all_valid | spare_full), sink.payload.eq(spare)]
         with m.If(~spare_full):
@@ -142,12 +148,30 @@ class Shell(wiring.Component):
             m.d.sync += spare.eq(beat)
         m.d.sync += spare_full.eq(sink.valid & ~sink.ready)
 
-    def _send(self, m: Module) -> Value:
-        """Drive the output port. Returns a pulse for each frame that has left."""
-        port, source = self._output, self._circuit.o
+    def _fork(self, m: Module) -> list[Any]:
+        """A registered stream for each output. A beat waits until all that keep it have room."""
+        source = self._circuit.o
+        beats = [source.payload[port.name] for port in self._outputs]
+        branches = [
+            stream.Signature(beat.shape()).create(path=(port.name,))
+            for port, beat in zip(self._outputs, beats, strict=True)
+        ]
+        pairs = list(zip(beats, branches, strict=True))
+        m.d.comb += source.ready.eq(Cat(~b.keep | s.ready | ~s.valid for b, s in pairs).all())
+        for beat, branch in pairs:
+            with m.If(source.valid & source.ready & beat.keep):
+                m.d.sync += [branch.valid.eq(1), branch.payload.eq(beat)]
+            with m.Elif(branch.ready):
+                m.d.sync += branch.valid.eq(0)
+        return branches
+
+    def _send(self, m: Module, port: VideoPort, source: Any) -> Value:
+        """Drive an output port. Returns a pulse for each frame that has left."""
         tdata, edges = self._pin(port, "tdata"), source.p.edges
+        for lane, channel, offset in port.fields():
+            value = source.p.pixels[lane][channel.name]
+            m.d.comb += tdata[offset : offset + channel.bits].eq(value)
         m.d.comb += [
-            *(tdata.bit_select(c.offset, c.bits).eq(source.p.pixel[c.name]) for c in port.channels),
             self._pin(port, "tuser").eq(edges.left & edges.top),
             self._pin(port, "tlast").eq(edges.right),
             self._pin(port, "tvalid").eq(source.valid),
@@ -164,7 +188,7 @@ class Shell(wiring.Component):
             m.d.comb += [settings[setting.name].eq(setting.reset) for setting in self._settings]
             return Const(0), Const(0, len(FAULTS)), ~Const(0, len(FAULTS))
         m.submodules.registers = registers = RegisterFile(self._settings, identity=self._identity)
-        for name, member in AXI_LITE.members.items():
+        for name, member in registers.bus.signature.members.items():
             outer, inner = getattr(self, f"s_axil_{name}"), getattr(registers.bus, name)
             m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
         m.d.comb += [

@@ -1,7 +1,7 @@
 """Video streams, inside a core and at its ports.
 
-Inside, each beat says which edges of the frame its pixel touches, and every frame is a whole
-rectangle. So only the input edge needs to know the frame's size.
+Inside, each beat says which edges of the frame it touches, and every frame is a whole rectangle.
+So only the input edge needs to know the frame's size.
 """
 
 from dataclasses import dataclass
@@ -13,32 +13,57 @@ from amaranth.lib import data
 EDGES = data.StructLayout({"left": 1, "right": 1, "top": 1, "bottom": 1})
 
 
-def video(pixel: Any) -> data.StructLayout:
-    """The payload of a video stream."""
-    return data.StructLayout({"pixel": pixel, "edges": EDGES})
+def video(pixel: Any, lanes: int = 1) -> data.StructLayout:
+    """The payload of a video stream. At the right edge, the line ends in `last_lane`."""
+    pixels = data.ArrayLayout(pixel, lanes)
+    return data.StructLayout({"pixels": pixels, "edges": EDGES, "last_lane": range(lanes)})
+
+
+def pixel_of(layout: Any) -> Any:
+    return layout["pixels"].shape.elem_shape
+
+
+def lanes_of(layout: Any) -> int:
+    return int(layout["pixels"].shape.length)
+
+
+def beats_of(pixels: int, lanes: int) -> int:
+    """The beats that a line of so many pixels takes."""
+    return -(-pixels // lanes)
 
 
 @dataclass(frozen=True)
 class Channel:
-    """One number of a pixel, and its place in `tdata`."""
+    """One number of a pixel, and its place there. `fraction` of its bits are behind the point."""
 
     name: str
     offset: int
     bits: int
     signed: bool = False
+    fraction: int = 0
+
+
+def rgb(bits: int = 8) -> tuple[Channel, ...]:
+    """Green, blue and red from the low bits, as in AMD's UG934."""
+    return Channel("red", 2 * bits, bits), Channel("green", 0, bits), Channel("blue", bits, bits)
 
 
 GREY = (Channel("grey", 0, 8),)
-RGB = (Channel("red", 16, 8), Channel("green", 0, 8), Channel("blue", 8, 8))  # as in AMD's UG934
+RGB = rgb()
 
 
 @dataclass(frozen=True)
 class VideoPort:
-    """An AXI4-Stream Video port. Its signals are `<prefix>_tdata` and so on."""
+    """An AXI4-Stream Video port. Its signals are `<prefix>_tdata` and so on.
+
+    A beat has `lanes` pixels, the leftmost lowest. A `per_frame` port has one for each frame.
+    """
 
     name: str
     prefix: str
     channels: tuple[Channel, ...]
+    lanes: int = 1
+    per_frame: bool = False
 
     @property
     def pixel(self) -> data.StructLayout:
@@ -46,6 +71,18 @@ class VideoPort:
         return data.StructLayout({c.name: Shape(c.bits, c.signed) for c in self.channels})
 
     @property
+    def pixel_bits(self) -> int:
+        return max(c.offset + c.bits for c in self.channels)
+
+    @property
     def data_bits(self) -> int:
         """The width of `tdata`: whole bytes."""
-        return -(-max(c.offset + c.bits for c in self.channels) // 8) * 8
+        return -(-self.pixel_bits * self.lanes // 8) * 8
+
+    def fields(self) -> list[tuple[int, Channel, int]]:
+        """Each lane and channel, with its offset in `tdata`."""
+        return [
+            (lane, channel, lane * self.pixel_bits + channel.offset)
+            for lane in range(self.lanes)
+            for channel in self.channels
+        ]

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from rasterloom.gen.core import Core
+from rasterloom.gen.export import elaborate, verilog_of
 from rasterloom.gen.options import Options
 from rasterloom.gen.parameters import Parameters
+from rasterloom.gen.verilog import Verilog
 from rasterloom.sim.beats import Frame
 from rasterloom.sim.bench.cases import Model, Scenery
 from rasterloom.sim.images import Array, ArrayOrFile
@@ -19,8 +21,8 @@ class Device(Protocol):
     def configure(self, image: Array, name: str, **suggested: Any) -> Any:
         """The parameters for frames the size of `image`. The user's outrank the `suggested`."""
 
-    def process(self, frames: Sequence[Frame]) -> Frame:
-        """What comes out for one frame on each input."""
+    def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
+        """What comes out of each output, for one frame on each input."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,8 @@ class Entry:
         inputs: what `run` takes, in order.
         run_options: the further options of `run`, among them `output`.
         host: prepares the inputs, drives a device, and finishes the outputs.
+        inline: what the core makes of images inside a kernel, given its parameters.
+        cacheable: whether its Verilog depends on nothing but its parameters and Rasterloom.
         throughput: rates in the field's own units, given the parameters and frames a second.
     """
 
@@ -55,3 +59,8 @@ class Entry:
     run_options: type[Options]
     host: Callable[[Sequence[ArrayOrFile], Any, Device], Product]
     throughput: Callable[[Any, float], Mapping[str, float]]
+    inline: Callable[[Any, Sequence[Any]], Any]
+    cacheable: bool = True
+
+    def verilog(self, core: Core) -> Verilog:
+        return verilog_of(core) if self.cacheable else elaborate(core)

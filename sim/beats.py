@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterloom.hdl.video import VideoPort
+from rasterloom.hdl.video import VideoPort, beats_of
 
 Frame: TypeAlias = NDArray[Any]
 
@@ -46,46 +46,60 @@ class Beats:
 
 
 def to_beats(frame: Frame, port: VideoPort) -> Beats:
-    height, width, _ = frame.shape
-    bits = np.zeros((height * width, port.data_bits), np.uint8)
-    for channel, values in zip(port.channels, frame.reshape(height * width, -1).T, strict=True):
-        for bit in range(channel.bits):
-            bits[:, channel.offset + bit] = values >> bit & 1
-    index = np.arange(height * width)
-    return Beats(
-        np.packbits(bits, axis=1, bitorder="little"), index == 0, index % width == width - 1
-    )
+    height, width, channels = frame.shape
+    columns = beats_of(width, port.lanes)
+    padded = np.pad(frame, ((0, 0), (0, columns * port.lanes - width), (0, 0)))
+    fields = padded.reshape(height * columns, port.lanes * channels).T
+    data = np.zeros((port.data_bits // 8, height * columns), np.uint8)
+    for (_, channel, offset), values in zip(port.fields(), fields, strict=True):
+        bits = values.astype(np.int64) & (1 << channel.bits) - 1
+        for byte, place in _bytes_of(offset, channel.bits):
+            data[byte] |= (bits >> place if place >= 0 else bits << -place).astype(np.uint8)
+    index = np.arange(height * columns)
+    return Beats(np.ascontiguousarray(data.T), index == 0, index % columns == columns - 1)
+
+
+def _bytes_of(offset: int, bits: int) -> list[tuple[int, int]]:
+    """The bytes that a field touches, each with the place of its low bit in the field."""
+    return [(byte, 8 * byte - offset) for byte in range(offset // 8, (offset + bits + 7) // 8)]
 
 
 def to_pixels(beats: Beats, port: VideoPort) -> NDArray[np.int64]:
-    """The channels of each beat."""
-    bits = np.unpackbits(beats.data, axis=1, bitorder="little")
-    pixels = np.zeros((len(port.channels), len(beats)), np.int64)
-    for channel, values in zip(port.channels, pixels, strict=True):
-        for bit in range(channel.bits):
-            weight = -(1 << bit) if channel.signed and bit == channel.bits - 1 else 1 << bit
-            values += bits[:, channel.offset + bit] * np.int64(weight)
-    return pixels.T
+    """The channels of each lane of each beat."""
+    fields = np.zeros((port.lanes * len(port.channels), len(beats)), np.int64)
+    for (_, channel, offset), values in zip(port.fields(), fields, strict=True):
+        for byte, place in _bytes_of(offset, channel.bits):
+            part = beats.data[:, byte].astype(np.int64)
+            values |= part << place if place >= 0 else part >> -place
+        values &= (1 << channel.bits) - 1
+        if channel.signed:
+            values -= values >> channel.bits - 1 << channel.bits
+    return fields.T.reshape(len(beats), port.lanes, len(port.channels))
+
+
+def to_frame(beats: Beats, port: VideoPort, height: int, width: int) -> Frame:
+    return to_pixels(beats, port).reshape(height, -1, len(port.channels))[:, :width]
 
 
 def first_difference(got: Beats, expected: Frame, port: VideoPort) -> str | None:
     """Where and how `got` first departs from the frame, or None if it is exactly that."""
-    wanted, width = to_beats(expected, port), expected.shape[1]
-    size = min(len(got), len(wanted))
+    wanted = to_beats(expected, port)
+    size, unit = min(len(got), len(wanted)), "pixels" if port.lanes == 1 else "beats"
     a, b = got[:size], wanted[:size]
     wrong = np.flatnonzero((a.data != b.data).any(axis=1) | (a.user != b.user) | (a.last != b.last))
     if not len(wrong):
-        return None if len(got) == len(wanted) else f"{len(got)} pixels came, not {len(wanted)}"
+        return None if len(got) == len(wanted) else f"{len(got)} {unit} came, not {len(wanted)}"
 
-    def described(beat: Beats) -> dict[str, int]:
-        channels = zip(port.channels, to_pixels(beat, port)[0], strict=True)
-        marks = {"tuser": int(beat.user[0]), "tlast": int(beat.last[0])}
-        return {**{c.name: int(value) for c, value in channels}, **marks, "tdata": beat.words()[0]}
+    def described(beat: Beats) -> dict[tuple[int, str], int]:
+        fields = zip(port.fields(), to_pixels(beat, port).ravel(), strict=True)
+        marks = {"tuser": int(beat.user[0]), "tlast": int(beat.last[0]), "tdata": beat.words()[0]}
+        channels = {(lane, channel.name): int(value) for (lane, channel, _), value in fields}
+        return channels | {(0, name): value for name, value in marks.items()}
 
     found, model = (described(each[wrong[:1]]) for each in (a, b))
-    key = next(key for key in model if found[key] != model[key])
-    y, x = divmod(int(wrong[0]), width)
+    lane, name = key = next(key for key in model if found[key] != model[key])
+    y, column = divmod(int(wrong[0]), len(wanted) // len(expected))
     return (
-        f"first wrong pixel at x={x}, y={y}: {key} is {found[key]}, expected {model[key]} "
-        f"({len(wrong)} of {len(wanted)} pixels differ)"
+        f"first wrong pixel at x={column * port.lanes + lane}, y={y}: {name} is {found[key]}, "
+        f"expected {model[key]} ({len(wrong)} of {len(wanted)} {unit} differ)"
     )

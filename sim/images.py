@@ -21,6 +21,7 @@ ArrayOrFile: TypeAlias = Array | str | os.PathLike[str]
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 _FORMATS = ("PNG", "JPEG", "PPM", "TIFF", "BMP", "WEBP")
+_LUMA = np.array([19595, 38470, 7471])  # in 65,536ths, as Pillow has them
 
 
 def name_of(source: ArrayOrFile, role: str) -> str:
@@ -31,7 +32,9 @@ def name_of(source: ArrayOrFile, role: str) -> str:
 def read_samples(source: ArrayOrFile, role: str) -> Array:
     """A picture's own values, shaped (height, width, 1) or, as RGB, (height, width, 3)."""
     name = name_of(source, role)
-    samples = _load(Path(source)) if isinstance(source, str | os.PathLike) else np.asarray(source)
+    samples = (
+        read_array(Path(source)) if isinstance(source, str | os.PathLike) else np.asarray(source)
+    )
     if samples.ndim == 2:
         samples = samples[..., None]
     if samples.ndim != 3 or not 1 <= samples.shape[2] <= 4 or samples.dtype.kind not in "biuf":
@@ -66,11 +69,15 @@ def read_image(source: ArrayOrFile, role: str, *, bits: int | None = None) -> ND
     return (samples >> bits - 8).astype(np.uint8)
 
 
-def with_channels(image: NDArray[np.uint8], channels: int) -> Array:
-    """`image` as grey (1 channel) or as RGB (3)."""
-    if image.shape[2] > channels:
-        return cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_RGB2GRAY)[..., None]
-    return np.broadcast_to(image, (*image.shape[:2], channels))
+def with_channels(image: Array, channels: int) -> Array:
+    """Grey as RGB, or RGB as grey by the weights of ITU-R BT.601. Other images stay as they are."""
+    if (image.shape[2], channels) == (3, 1):
+        return (
+            (image @ _LUMA + (1 << 15) >> 16).astype(image.dtype)[..., None]
+            if image.dtype.kind in "iu"
+            else image
+        )
+    return image.repeat(3, axis=2) if (image.shape[2], channels) == (1, 3) else image
 
 
 def size_of(image: Array) -> str:
@@ -92,7 +99,8 @@ def _check_size(name: str, width: int, height: int) -> None:
         raise InputError(f"{name} is {width}x{height}; use 1 to {LARGEST_SIDE} pixels a side")
 
 
-def _load(path: Path) -> Array:
+def read_array(path: Path) -> Array:
+    """A picture or a `.npy` file, in the shape that it has."""
     try:
         if not path.stat().st_size:
             raise InputError(f"{path} is empty; give an image")
@@ -131,3 +139,10 @@ def _decode(path: Path) -> Array:
     if (colour := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
         raise UnidentifiedImageError
     return colour[..., ::-1]
+
+
+def require_same_size(image: Array, name: str, first: Array, first_name: str) -> None:
+    if image.shape[:2] != first.shape[:2]:
+        raise InputError(
+            f"{name} is {size_of(image)} but {first_name} is {size_of(first)}; use one size"
+        )

@@ -1,8 +1,8 @@
 // Streams files of beats through a Verilated core as fast as it takes them. runner.py drives it.
 //
-//   runner REPEATS OUTPUT_BEATS PATIENCE [OFFSET VALUE]...
+//   runner REPEATS PATIENCE BEATS_OF_EACH_OUTPUT... [OFFSET VALUE]...
 //
-// Each input port reads <prefix>.beats, REPEATS times over, and the output port writes its own.
+// Each input port reads <prefix>.beats, REPEATS times over, and each output port writes its own.
 // A beat is its tdata, low byte first, and one byte with tuser in bit 0 and tlast in bit 1.
 // The run ends early if no beat moves for PATIENCE cycles. ports.h names the ports.
 
@@ -60,6 +60,31 @@ private:
     size_t next_ = 0;
 };
 
+class Sink {
+public:
+    Sink(const Port& port, uint64_t beats)
+        : port_(port), beats_(beats), file_(port.file, std::ios::binary) {}
+
+    // Takes the beat that passes on the coming clock edge, and says whether there is one.
+    bool take() {
+        port_.tready = 1;
+        if (!port_.tvalid) return false;
+        file_.write(static_cast<const char*>(port_.tdata), port_.bytes);
+        file_.put(port_.tuser | port_.tlast << 1);
+        ++received_;
+        return true;
+    }
+
+    unsigned long long received() const { return received_; }
+    uint64_t frames() const { return received_ / beats_; }
+    bool flush() { return bool(file_.flush()); }
+
+private:
+    Port port_;
+    uint64_t beats_, received_ = 0;
+    std::ofstream file_;
+};
+
 [[noreturn]] void fail(const char* cause) {
     std::printf("error: %s\n", cause);
     std::exit(1);
@@ -73,13 +98,13 @@ void tick(Vcore& core) {
 }
 
 #if HAS_REGISTERS
-void write_register(Vcore& core, uint32_t offset, uint32_t value) {
+void write_register(Vcore& core, uint32_t offset, uint32_t value, uint64_t patience) {
     core.s_axil_awaddr = offset;
     core.s_axil_wdata = value;
     core.s_axil_wstrb = 0xF;
     core.s_axil_awvalid = core.s_axil_wvalid = core.s_axil_bready = 1;
-    for (int waited = 0; !core.s_axil_bvalid; ++waited) {
-        if (waited == 1000) fail("the register bus does not answer");
+    for (uint64_t waited = 0; !core.s_axil_bvalid; ++waited) {
+        if (waited > patience) fail("the register bus does not answer");
         const bool address_taken = core.s_axil_awready, data_taken = core.s_axil_wready;
         tick(core);
         if (address_taken) core.s_axil_awvalid = 0;
@@ -93,8 +118,9 @@ void write_register(Vcore& core, uint32_t offset, uint32_t value) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    const auto argument = [&](int index) { return std::strtoull(argv[index], nullptr, 10); };
-    const uint64_t repeats = argument(1), beats = argument(2), patience = argument(3);
+    int used = 1;
+    const auto argument = [&] { return std::strtoull(argv[used++], nullptr, 10); };
+    const uint64_t repeats = argument(), patience = argument();
 
     // Memories start full of noise, so a circuit that relied on their contents would show it.
     VerilatedContext context;
@@ -105,39 +131,42 @@ int main(int argc, char** argv) {
     INPUT_PINS(CLEAR)
 
     std::vector<Source> sources;
+    std::vector<Sink> sinks;
     for (const Port& port : {INPUT_PORTS(PORT)}) sources.emplace_back(port, repeats);
-    const Port sinks[] = {OUTPUT_PORT(PORT)};
-    const Port& sink = sinks[0];
-    std::ofstream output(sink.file, std::ios::binary);
+    for (const Port& port : {OUTPUT_PORTS(PORT)}) sinks.emplace_back(port, argument());
 
     for (int cycle = 0; cycle < 4; ++cycle) tick(core);
     core.aresetn = 1;
     tick(core);
 #if HAS_REGISTERS
-    for (int index = 4; index + 1 < argc; index += 2)
-        write_register(core, argument(index), argument(index + 1));
+    while (used + 1 < argc) {
+        const uint32_t offset = argument(), value = argument();
+        write_register(core, offset, value, patience);
+    }
 #endif
 
-    sink.tready = 1;
-    uint64_t received = 0, cycle = 0;
-    for (uint64_t idle = 0; received < beats * repeats && idle <= patience;) {
-        ++cycle;
-        bool moved = sink.tvalid;
+    unsigned long long cycle = 0;
+    for (uint64_t idle = 0, finished = 0; finished < sinks.size() && idle <= patience;) {
+        const uint64_t frames = sinks[0].frames();
+        bool moved = false;
+        finished = 0;
         for (Source& source : sources) moved |= source.offer();
-        if (sink.tvalid) {
-            output.write(static_cast<const char*>(sink.tdata), sink.bytes);
-            output.put(sink.tuser | sink.tlast << 1);
-            if (++received % beats == 0) std::printf("frame %llu\n", (unsigned long long)cycle);
+        for (Sink& sink : sinks) {
+            moved |= sink.take();
+            finished += sink.frames() >= repeats;
         }
         tick(core);
+        ++cycle;
         idle = moved ? 0 : idle + 1;
+        if (sinks[0].frames() > frames) std::printf("frame %llu\n", cycle);
         if (cycle % 65536 == 0) {
-            std::printf("progress %llu\n", (unsigned long long)received);
+            std::printf("progress %llu\n", sinks[0].received());
             std::fflush(stdout);
         }
     }
     core.final();
-    std::printf("cycles %llu\n", (unsigned long long)cycle);
-    if (!output.flush()) fail("cannot write the output beats");
+    std::printf("cycles %llu\n", cycle);
+    for (Sink& sink : sinks)
+        if (!sink.flush()) fail("cannot write the output beats");
     return 0;
 }

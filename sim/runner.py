@@ -1,5 +1,6 @@
 """Runs whole frames through a core's Verilog, compiled by Verilator with a C++ loop."""
 
+import itertools
 import os
 import shutil
 import tempfile
@@ -8,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from amaranth.lib.wiring import In
@@ -15,7 +17,7 @@ from amaranth.lib.wiring import In
 from rasterloom.gen import cache, tools
 from rasterloom.gen.core import Core
 from rasterloom.gen.progress import advance, announce
-from rasterloom.hdl.video import VideoPort
+from rasterloom.hdl.video import VideoPort, beats_of
 from rasterloom.sim.beats import Beats, Frame, to_beats
 
 _VERILATOR_OPTIONS = (
@@ -27,9 +29,9 @@ _VERILATOR_OPTIONS = (
 
 @dataclass(frozen=True)
 class Streamed:
-    """What came out. `frame_ends` has the cycle of each frame's last beat, from the first input."""
+    """What came out of each output. `frame_ends` has the first's, in cycles from the start."""
 
-    beats: Beats
+    beats: list[Beats]
     frame_ends: list[int]
     cycles: int
     seconds: float
@@ -40,7 +42,7 @@ def stream(
     verilog: str,
     frames: Sequence[Frame],
     *,
-    registers: Mapping[str, int],
+    registers: Mapping[str, Any],
     repeats: int = 1,
 ) -> Streamed:
     """Write `registers`, then send one frame to each input, `repeats` times with no gap.
@@ -49,9 +51,10 @@ def stream(
     """
     program = _build(core, verilog)
     height, width, _ = frames[0].shape
-    arguments = [repeats, height * width, 4 * core.frame_blanking(width)]
-    for name, value in registers.items():
-        arguments += [core.registers[name].offset, value]
+    sizes = zip(core.output_sizes(height, width), core.outputs, strict=True)
+    due = [rows * beats_of(columns, port.lanes) for (rows, columns), port in sizes]
+    patience = 4 * core.frame_blanking(width)
+    arguments = [repeats, patience, *due, *itertools.chain(*core.writes(registers))]
     frame_ends, cycles = [], 0
 
     def follow(line: str) -> None:
@@ -62,7 +65,7 @@ def stream(
             case ["frame", cycle]:
                 frame_ends.append(int(cycle))
             case ["progress", beats]:
-                advance(int(beats), repeats * height * width)
+                advance(int(beats), repeats * due[0])
 
     announce(f"Simulating {width}x{height} pixels")
     with tempfile.TemporaryDirectory(prefix="rasterloom-") as name:
@@ -74,10 +77,13 @@ def stream(
         began = time.perf_counter()
         tools.run("the simulation", [program, *map(str, arguments)], cwd=folder, on_line=follow)
         seconds = time.perf_counter() - began
-        raw = np.fromfile(folder / f"{core.output.prefix}.beats", np.uint8)
-    rows = raw.reshape(-1, core.output.data_bits // 8 + 1)
-    beats = Beats(rows[:, :-1], rows[:, -1] & 1 > 0, rows[:, -1] > 1)
-    return Streamed(beats, frame_ends, cycles, seconds)
+        received = [_read(folder / f"{port.prefix}.beats", port) for port in core.outputs]
+    return Streamed(received, frame_ends, cycles, seconds)
+
+
+def _read(path: Path, port: VideoPort) -> Beats:
+    rows = np.fromfile(path, np.uint8).reshape(-1, port.data_bits // 8 + 1)
+    return Beats(rows[:, :-1], rows[:, -1] & 1 > 0, rows[:, -1] > 1)
 
 
 def _build(core: Core, verilog: str) -> Path:
@@ -111,6 +117,6 @@ def _ports_header(core: Core) -> str:
     return (
         f"#define INPUT_PINS(X) {' '.join(pins)}\n"
         f"#define INPUT_PORTS(X) {listed(core.inputs)}\n"
-        f"#define OUTPUT_PORT(X) {listed([core.output])}\n"
+        f"#define OUTPUT_PORTS(X) {listed(core.outputs)}\n"
         f"#define HAS_REGISTERS {int(bool(core.registers))}\n"
     )

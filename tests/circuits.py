@@ -5,14 +5,14 @@ import random
 from amaranth.lib import data
 from amaranth.sim import Simulator
 
-from rasterloom.gen.core import Core, Rate
+from rasterloom.gen.core import Core
 from rasterloom.gen.export import elaborate
 from rasterloom.gen.manifest import manifest
 from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.chain import Chain
 from rasterloom.hdl.datapath import Pipeline, Record
-from rasterloom.hdl.registers import settings_layout
+from rasterloom.hdl.settings import settings_layout
 from rasterloom.hdl.shell import joined
 from rasterloom.hdl.video import Channel, VideoPort
 
@@ -29,11 +29,13 @@ def plain(value):
     return list(fields.values()) if isinstance(value.shape(), data.ArrayLayout) else fields
 
 
-def stream_through(block, beats, *, idle=0.0, stall=0.0, silence=60, seed=0):
+def stream_through(block, beats, *, idle=0.0, stall=0.0, silence=60, seed=0, settings=None):
     """All that comes out of `block`, until it has taken `beats` and been silent for a while."""
     rng, results = random.Random(seed), []
 
     async def bench(ctx):
+        if settings:
+            ctx.set(block.settings, settings)
         sent, offering, quiet = 0, False, 0
         while quiet < silence:
             if not offering and sent < len(beats) and rng.random() >= idle:
@@ -66,8 +68,8 @@ def pointwise_core(function, *, channels=1, **given):
     source, sink = VideoPort("image", "s_axis", layout), VideoPort("result", "m_axis", layout)
 
     def each_channel(beat, settings):
-        pixel = {name: function(value) for name, value in vars(beat.pixel.image).items()}
-        return Record(pixel=Record(**pixel), edges=beat.edges)
+        pixel = {name: function(value) for name, value in vars(beat.pixels[0].image).items()}
+        return Record(pixels=[Record(**pixel)], edges=beat.edges)
 
     chip = TARGETS[parameters.target].technology(parameters.clock)
     stage = Pipeline(each_channel, joined([source]), technology=chip)
@@ -76,15 +78,15 @@ def pointwise_core(function, *, channels=1, **given):
         parameters=parameters,
         circuit=Chain({"stage": stage}, settings=settings_layout(parameters.settings())),
         inputs=(source,),
-        output=sink,
-        rate=Rate(cycles_per_pixel=1, full_rate_width=1, narrow_cycles_per_pixel=1),
+        outputs=(sink,),
+        settings=parameters.settings(),
         skew=0,
     )
 
 
 def noise(core):
     """Scenery for a `pointwise_core`."""
-    return lambda _, rng, size: [rng.integers(0, 256, (*size, len(core.output.channels)))]
+    return lambda _, rng, size: [rng.integers(0, 256, (*size, len(core.inputs[0].channels)))]
 
 
 def miswired(core, pin, wrongly):

@@ -13,6 +13,8 @@ from rasterloom.hdl.datapath.arithmetic import (
     minimum,
     pick,
     popcount,
+    sort,
+    square_root,
     weighted_median,
 )
 from rasterloom.hdl.datapath.evaluate import evaluate
@@ -30,7 +32,7 @@ from rasterloom.hdl.datapath.expr import (
 )
 from rasterloom.hdl.datapath.graph import DatapathError, Range
 from rasterloom.hdl.datapath.pipeline import Kept, Pipeline
-from rasterloom.hdl.datapath.records import Record, from_word, leaves
+from rasterloom.hdl.datapath.records import Record, from_leaves, from_word, leaves, symbols
 from rasterloom.hdl.datapath.state import Loop, Store, previous, recall
 from rasterloom.hdl.datapath.technology import Delays, Multipliers, Technology
 
@@ -54,6 +56,7 @@ __all__ = [
     "divide",
     "evaluate",
     "fixed",
+    "from_leaves",
     "from_word",
     "leaves",
     "lookup",
@@ -64,6 +67,9 @@ __all__ = [
     "popcount",
     "previous",
     "recall",
+    "sort",
+    "square_root",
+    "symbols",
     "total",
     "unpack",
     "variable",

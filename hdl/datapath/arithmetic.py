@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
+from math import isqrt
 from typing import TypeVar
 
 from rasterloom.hdl.datapath.expr import (
@@ -39,9 +40,9 @@ def _lesser(a: Expr, b: Expr, b_wins: Expr) -> Expr:
     return narrow(where(b_wins, b.wrap_to(bounds), a.wrap_to(bounds)), bounds)
 
 
-def _greater(a: Expr, b: Expr) -> Expr:
+def _greater(a: Expr, b: Expr, b_wins: Expr) -> Expr:
     bounds = Range(max(a.range.lo, b.range.lo), max(a.range.hi, b.range.hi))
-    return narrow(where(a < b, b, a), bounds)
+    return narrow(where(b_wins, b, a), bounds)
 
 
 def minimum(*operands: Operand) -> Expr:
@@ -53,7 +54,7 @@ def minimum(*operands: Operand) -> Expr:
 def maximum(*operands: Operand) -> Expr:
     """The greatest operand, by a balanced tree."""
     values, fraction = align(*operands)
-    return _tree(lambda a, b, _: _greater(a, b), values).scaled(fraction)
+    return _tree(lambda a, b, _: _greater(a, b, a < b), values).scaled(fraction)
 
 
 def argmin(operands: Sequence[Operand]) -> tuple[Expr, Expr]:
@@ -76,6 +77,8 @@ def pick(position: Expr, operands: Sequence[Operand]) -> Expr:
 
 def any_of(flags: Sequence[Operand]) -> Expr:
     """Whether any flag is set."""
+    if len(flags) < 2:
+        return as_expr(flags[0] if flags else 0)
     return pack(flags) != 0
 
 
@@ -132,6 +135,39 @@ def divide(
         remainder = where(digits[0], trial, partial)
     quotient = where(overflow, (1 << width) - 1, pack(digits))
     return where((n < 0) ^ (d < 0), -quotient, quotient).scaled(fraction)
+
+
+def square_root(value: Expr, *, fraction: int = 0) -> Expr:
+    """The root with `fraction` bits behind the point, rounded down. A bit costs a subtractor."""
+    if value.range.signed:
+        raise DatapathError(
+            f"a value in {value.range} may have no square root; use abs() or maximum()"
+        )
+    square = value.raw << 2 * fraction - value.fraction
+    root = remainder = as_expr(0)
+    for place in reversed(range(0, square.range.width, 2)):
+        partial = remainder << 2 | square.bits(place, 2)
+        trial = partial - (root << 2 | 1)
+        digit = trial >= 0
+        root = root << 1 | digit
+        remainder = where(digit, trial, partial).wrap(root.range.width + 1)
+    return narrow(root, Range(isqrt(square.range.lo), isqrt(square.range.hi))).scaled(fraction)
+
+
+def sort(operands: Sequence[Operand]) -> list[Expr]:
+    """Least first, by Batcher's merge exchange. Results that are not used cost nothing."""
+    values, fraction = align(*operands)
+    top = 1 << max(len(values) - 1, 1).bit_length() - 1
+    for bit in (top >> shift for shift in range(top.bit_length())):
+        gaps = [(bit, 0)] + [
+            (q - bit, bit) for q in (top >> s for s in range((top // bit).bit_length() - 1))
+        ]
+        for gap, wanted in gaps:
+            for at in (i for i in range(len(values) - gap) if i & bit == wanted):
+                a, b = values[at], values[at + gap]
+                swap = b < a
+                values[at], values[at + gap] = _lesser(a, b, swap), _greater(b, a, swap)
+    return [each.scaled(fraction) for each in values]
 
 
 def weighted_median(values: Sequence[Expr], weights: Sequence[Operand]) -> Expr:

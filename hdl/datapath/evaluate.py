@@ -11,8 +11,11 @@ from rasterloom.hdl.datapath.expr import Expr
 from rasterloom.hdl.datapath.graph import DatapathError, Node, Op, Words, reachable
 from rasterloom.hdl.datapath.operators import compute
 
-# Leaves room in an int64 for the difference of two values.
-_NATIVE_BITS = 62
+
+def integer_type(nodes: Sequence[Node]) -> Any:
+    """The narrowest type with room for the difference of any two of the nodes' values."""
+    width = max(node.range.width for node in nodes) + 2
+    return np.int32 if width <= 32 else np.int64 if width <= 64 else object
 
 
 def evaluate(outputs: Sequence[Expr], inputs: Mapping[str, ArrayLike]) -> list[NDArray[Any]]:
@@ -22,7 +25,7 @@ def evaluate(outputs: Sequence[Expr], inputs: Mapping[str, ArrayLike]) -> list[N
     circuit leaves undefined starts at its lowest value here.
     """
     nodes = reachable(each.node for each in outputs)
-    dtype = np.int64 if max(node.range.width for node in nodes) <= _NATIVE_BITS else object
+    dtype = integer_type(nodes)
     shape = np.broadcast_shapes(*(np.shape(each) for each in inputs.values()))
     columns = {
         name: np.broadcast_to(np.asarray(values, dtype), shape).ravel()
@@ -72,9 +75,9 @@ class _Machine:
     def _value(self, node: Node, operands: list[Any], inputs: Mapping[str, Any]) -> Any:
         match node.op:
             case Op.INPUT | Op.SETTING:
-                return _checked(node, inputs[node.detail])
+                return checked(node, inputs[node.detail])
             case Op.WITHIN:
-                return _checked(node, operands[0])
+                return checked(node, operands[0])
             case Op.PREVIOUS:
                 return self._delays[node][0]
             case Op.READ:
@@ -84,7 +87,8 @@ class _Machine:
         return compute(node, operands)
 
 
-def _checked(node: Node, values: Any) -> Any:
+def checked(node: Node, values: Any) -> Any:
+    """`values`, which must lie in the node's range."""
     outside = np.extract((values < node.range.lo) | (values > node.range.hi), values)
     if outside.size:
         raise DatapathError(f"{outside[0]} is outside the declared {node.range}", node.source)

@@ -111,7 +111,13 @@ class Expr:
 
     def __abs__(self) -> Expr:
         lo, hi = self.range
-        return narrow(where(self < 0, -self, self), Range(max(lo, -hi, 0), max(-lo, hi)))
+        if lo >= 0 or hi <= 0:
+            return self if lo >= 0 else -self
+        # Flipping the bits and adding one negates. A sum of magnitudes can count the ones apart.
+        negative, width = self < 0, max(self.range.width - 1, 1)
+        low = self.raw.wrap(width)
+        flipped = narrow(where(negative, low ^ (1 << width) - 1, low), Range(0, max(~lo, hi)))
+        return narrow(flipped + negative, Range(0, max(-lo, hi))).scaled(self.fraction)
 
     def __mul__(self, other: Operand) -> Expr:
         a, b = self, as_expr(other)
@@ -123,6 +129,8 @@ class Expr:
             product = narrow(_shift_and_add(a.raw, b.constant), bounds)
         elif b.range == FLAG:
             product = where(b.raw, a.raw, 0)
+        elif a.node is b.node and a.range.signed:
+            product = narrow(apply(Op.MULTIPLY, [a, b], bounds), Range(0, bounds.hi))
         else:
             product = apply(Op.MULTIPLY, [a, b], bounds)
         return product.scaled(a.fraction + b.fraction)
@@ -155,6 +163,8 @@ class Expr:
         (a, b), _ = align(self, other)
         if a.range.hi < b.range.lo or b.range.hi < a.range.lo:
             return as_expr(0)
+        if a.range == FLAG and b.constant is not None:
+            return a if b.constant else ~a
         return apply(Op.EQUAL, [a, b], FLAG)
 
     def __ne__(self, other: Operand) -> Expr:  # type: ignore[override]

@@ -5,10 +5,19 @@ from __future__ import annotations
 import enum
 import inspect
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from amaranth.hdl import Shape
+
+# Packages that make nodes on their callers' behalf. A front end adds its own.
+LIBRARIES = {__package__}
+
+
+def _library_of(names: dict[str, Any]) -> Any:
+    return names.get("__package__") or names.get("__name__")
 
 
 class Source(NamedTuple):
@@ -20,16 +29,31 @@ class Source(NamedTuple):
 
     @classmethod
     def of_caller(cls) -> Source:
-        """The innermost frame outside the pipeliner."""
+        """The innermost frame outside the `LIBRARIES`, unless a pass has said otherwise."""
+        if source := _attributed.get():
+            return source
         frame = inspect.currentframe()
         assert frame is not None
-        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        while frame.f_back and _library_of(frame.f_globals) in LIBRARIES:
             frame = frame.f_back
         function = frame.f_code.co_qualname.split(".<")[0].rpartition(".")[2]
         return cls(frame.f_code.co_filename, frame.f_lineno, function)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
+
+
+_attributed: ContextVar[Source | None] = ContextVar("attributed", default=None)
+
+
+@contextmanager
+def attributed_to(source: Source) -> Iterator[None]:
+    """Credit the nodes made meanwhile to `source`, as a pass does with what replaces a node."""
+    token = _attributed.set(source)
+    try:
+        yield
+    finally:
+        _attributed.reset(token)
 
 
 class DatapathError(ValueError):
@@ -97,6 +121,8 @@ class Op(enum.Enum):
     MAJORITY = enum.auto()  # (a, b, c); its carry
     SELECT = enum.auto()  # (condition, then, otherwise)
     TABLE = enum.auto()  # (unsigned index) entries
+
+    FRAME = enum.auto()  # (any) a front end's own operation, which it replaces before scheduling
 
     PREVIOUS = enum.auto()  # (value, when) Delay; the only way for the graph to have a cycle
     READ = enum.auto()  # (address, and the WRITE if that came first) Words
@@ -177,7 +203,8 @@ def rewrite(roots: list[Node], rule: Callable[[Node], Node]) -> list[Node]:
             copy.detail = memories[node.detail]
         if node.op is Op.WRITE:
             copy.detail.write = copy
-        copies[node] = rule(copy)
+        with attributed_to(node.source):
+            copies[node] = rule(copy)
     for node in nodes:
         if node.op is Op.PREVIOUS:
             copies[node].operands = tuple(copies[each] for each in node.operands)

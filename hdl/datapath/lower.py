@@ -1,6 +1,7 @@
 """Builds the logic and registers of a scheduled graph."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from amaranth.hdl import Assert, Const, Module, Signal, Value
@@ -10,10 +11,12 @@ from rasterloom.hdl.datapath.graph import Node, Op, Words
 from rasterloom.hdl.datapath.operators import build
 from rasterloom.hdl.datapath.schedule import Schedule
 from rasterloom.hdl.datapath.technology import is_memory_read
-from rasterloom.hdl.delay import delay_line, shift_register
+from rasterloom.hdl.delay import LONGEST_SHIFT_REGISTER, Replica, delay_line, shift_register
 from rasterloom.hdl.ram import Ram
 
 _WIRING = (Op.SHIFT, Op.WRAP, Op.NARROW, Op.WITHIN, Op.CONCAT)
+# A flag that steers more bits than this gets more flip-flops, which can each sit near their own.
+_LARGEST_LOAD = 128
 
 
 class Stages:
@@ -34,6 +37,8 @@ class Stages:
         self._m, self._schedule, self._wires, self._checked = m, schedule, wires, checked
         self._number = {node: index for index, node in enumerate(schedule.nodes)}
         self._copies: dict[Node, list[Value]] = {}
+        self._loads: Counter[object] = Counter()
+        self._replicas: dict[object, Value] = {}
         self._rams: dict[Words, Ram] = {}
 
         stages = max([schedule.depth, *schedule.stage.values()])
@@ -59,6 +64,27 @@ class Stages:
             return self._wires[node.detail]
         return self._copies[node][stage - self._schedule.ready(node)]
 
+    def _steering(self, flag: Node, stage: int, bits: int, *, if_valid: bool) -> Value:
+        """`flag` in `stage`, for a use that steers so many `bits`."""
+
+        def value(stage: int) -> Value:
+            return self.at(flag, stage) & self.valid[stage] if if_valid else self.at(flag, stage)
+
+        constant = flag.op is Op.CONSTANT
+        use = (flag.range if constant else flag, stage, if_valid)
+        share = self._loads[use] // _LARGEST_LOAD
+        self._loads[use] += bits
+        registered = flag.op is not Op.SETTING and stage > (
+            0 if constant else self._schedule.ready(flag)
+        )
+        if not registered or not (share or (if_valid and not constant)):
+            return value(stage)
+        if (use, share) not in self._replicas:
+            self._m.submodules[f"replica_{len(self._replicas)}"] = replica = Replica()
+            self._m.d.comb += replica.i.eq(value(stage - 1))
+            self._replicas[use, share] = replica.o
+        return self._replicas[use, share]
+
     def _name(self, node: Node) -> str:
         function = re.sub(r"[^A-Za-z0-9]+", "_", node.source.function).strip("_")
         return f"{function or 'node'}_{self._number[node]}"
@@ -78,6 +104,8 @@ class Stages:
         operands = [self.at(each, stage) for each in node.inputs() if each.op is not Op.WRITE]
         if node.op is Op.PREVIOUS:
             return self._signal(node)
+        if node.op is Op.SELECT:
+            operands[0] = self._steering(node.operands[0], stage, node.range.width, if_valid=False)
         if node.op is Op.INPUT:
             logic = self._wires[node.detail]
         elif node.op is Op.READ:
@@ -106,9 +134,10 @@ class Stages:
 
     def _remember(self, node: Node) -> None:
         stage = self._schedule.stage[node]
-        *operands, when = (self.at(each, stage) for each in node.operands)
-        always = node.operands[-1].range == (1, 1)
-        enable = self.valid[stage] if always else self.valid[stage] & when
+        operands = [self.at(each, stage) for each in node.operands[:-1]]
+        in_flip_flops = node.op is Op.PREVIOUS and node.detail.beats <= LONGEST_SHIFT_REGISTER
+        bits = len(operands[-1]) * (node.detail.beats if in_flip_flops else 1)
+        enable = self._steering(node.operands[-1], stage, bits, if_valid=True)
         if node.op is Op.WRITE:
             ram = self._rams[node.detail]
             self._m.d.comb += [

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from amaranth.hdl import Assert, Module, Signal, Value
+from amaranth.hdl import Assert, Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.datapath.expr import Operand
 from rasterloom.hdl.datapath.lower import Stages
 from rasterloom.hdl.datapath.multipliers import fit_products
-from rasterloom.hdl.datapath.records import layout_of, leaves, places, trace
+from rasterloom.hdl.datapath.records import layout_of, leaves, places, symbols, wires
 from rasterloom.hdl.datapath.schedule import schedule
+from rasterloom.hdl.datapath.sharing import share
 from rasterloom.hdl.datapath.technology import Technology
 from rasterloom.hdl.latency import Latency
 from rasterloom.hdl.queue import Queue
@@ -38,6 +39,7 @@ class Pipeline(wiring.Component):
 
     Attributes:
         latency: from a beat entering to its result being offered.
+        schedule: the graph, and the stage of each node.
         turnaround: see `Store`.
     """
 
@@ -56,21 +58,18 @@ class Pipeline(wiring.Component):
     ) -> None:
         self._beat: Any = Signal(layout, name="beat", reset_less=True)
         self._steady: Any = Signal(settings, name="steady")
-        self._wires: dict[str, Value] = {}
-        result = function(
-            trace(self._beat, layout, "beat", self._wires, steady=False),
-            trace(self._steady, settings, "settings", self._wires, steady=True),
-        )
+        self._wires = wires(self._beat, "beat") | wires(self._steady, "settings")
+        result = function(symbols(layout, "beat"), symbols(settings, "settings", steady=True))
         value, keep = result if isinstance(result, Kept) else (result, 1)
         output_layout = layout_of(value)
         roots = [each.node for each in leaves([keep, value])]
-        self._roots = fit_products(roots, technology.multipliers)
-        self._schedule = schedule(self._roots, technology)
+        self._roots = fit_products(share(roots), technology.multipliers)
+        self.schedule = schedule(self._roots, technology)
 
-        in_flight = self._schedule.depth + 2  # with the registers at either end
+        in_flight = self.schedule.depth + 2  # with the registers at either end
         self._queue = Queue(output_layout, depth=backlog, reserve=in_flight)
         self.latency = Latency(cycles=in_flight + Queue.LATENCY)
-        self.turnaround = self._schedule.turnaround
+        self.turnaround = self.schedule.turnaround
         super().__init__(
             {
                 "i": In(stream.Signature(layout)),
@@ -89,9 +88,9 @@ class Pipeline(wiring.Component):
         m.d.sync += [self._beat.eq(self.i.payload), entering.eq(self.i.valid & self.i.ready)]
         # Amaranth's simulator elaborates without a platform; hardware gets no assertions.
         checked = platform is None
-        stages = Stages(m, self._schedule, self._wires, entering, checked=checked)
+        stages = Stages(m, self.schedule, self._wires, entering, checked=checked)
 
-        last = self._schedule.depth
+        last = self.schedule.depth
         keep, *results = self._roots
         leaving = Signal()
         m.d.sync += leaving.eq(stages.valid[last] & stages.at(keep, last))

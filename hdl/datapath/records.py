@@ -1,6 +1,6 @@
 """Carries nested values between a stream's payload and a datapath."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,21 +15,25 @@ class Record(SimpleNamespace):
     """Named values: each an `Expr`, a list, or another record."""
 
 
-def trace(payload: Any, shape: Any, name: str, wires: dict[str, Value], *, steady: bool) -> Any:
-    """Graph inputs in the image of `payload`. `wires` learns where each comes from.
+def symbols(shape: Any, name: str, *, steady: bool = False) -> Any:
+    """Graph inputs in the image of `shape`, named by their dotted paths from `name`.
 
     A field whose shape is a `range` keeps those bounds.
     """
     if isinstance(shape, data.Layout):
-        fields = {
-            key: trace(payload[key], field.shape, f"{name}.{key}", wires, steady=steady)
-            for key, field in shape
-        }
+        fields = {key: symbols(field.shape, f"{name}.{key}", steady=steady) for key, field in shape}
         if isinstance(shape, data.ArrayLayout):
             return list(fields.values())
         return Record(**{str(key): value for key, value in fields.items()})
-    wires[name] = payload
     return variable(name, range_of(shape), steady=steady)
+
+
+def wires(payload: Any, name: str) -> dict[str, Value]:
+    """Where each of `symbols(payload.shape(), name)` comes from."""
+    if not isinstance(payload, data.View):
+        return {name: payload}
+    parts = (wires(payload[key], f"{name}.{key}") for key, _ in payload.shape())
+    return {path: wire for part in parts for path, wire in part.items()}
 
 
 def range_of(shape: Any) -> Range:
@@ -71,14 +75,17 @@ def leaves(value: Any) -> list[Expr]:
 
 def places(payload: Any) -> list[Value]:
     """Where each of `leaves(value)` goes in a payload of `layout_of(value)`."""
-    if isinstance(payload, data.View):
-        return [place for key, _ in payload.shape() for place in places(payload[key])]
-    return [payload]
+    return list(wires(payload, "").values())
 
 
 def from_word(word: Expr, *, like: Any) -> Any:
     """The nested value in a word that was made by `pack(leaves(like))`."""
-    fields = iter(unpack(word, [leaf.range for leaf in leaves(like)]))
+    return from_leaves(unpack(word, [leaf.range for leaf in leaves(like)]), like=like)
+
+
+def from_leaves(values: Iterable[Expr], *, like: Any) -> Any:
+    """The nested value that has the form of `like`, and these `leaves`."""
+    fields = iter(values)
 
     def rebuild(part: Any) -> Any:
         if isinstance(part, Record):

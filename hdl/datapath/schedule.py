@@ -92,9 +92,11 @@ class _Scheduler:
         self.depth = max(map(self.ready, self.outputs), default=0)
         for unit in reversed(self.units):
             self.place_late(unit)
+        # An enable that is known a stage ahead can reach its flip-flops straight from a register.
+        enables = {node.operands[-1] for node in self.nodes if node.op in (Op.PREVIOUS, Op.WRITE)}
         for unit in self.units:
             late = self.stage[unit[0]]
-            if self.shrinks(unit):
+            if unit[0] in enables or self.shrinks(unit):
                 self.place_early(unit)
             self.place(unit, min(self.stage[unit[0]], late))
         for node in self.nodes:

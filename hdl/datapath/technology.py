@@ -68,7 +68,7 @@ class Technology:
             case Op.AND | Op.OR | Op.XOR:
                 # Two-input gates share a four-input table with their neighbours.
                 return delays.logic / 2
-            case Op.SELECT | Op.PARITY | Op.MAJORITY:
+            case Op.WRITE | Op.SELECT | Op.PARITY | Op.MAJORITY:
                 return delays.logic
         return 0.0
 

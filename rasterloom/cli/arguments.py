@@ -38,12 +38,14 @@ class _Parser(argparse.ArgumentParser):
     def add_options(self, options: type[Options], title: str) -> None:
         group = self.add_argument_group(title)
         for name, each in options.options().items():
-            default = "" if each.default is None else f"default {each.default}"
+            default = (
+                "" if each.default is None or each.kind is tuple else f"default {each.default}"
+            )
             notes = "; ".join(filter(None, [each.allowed, default, "a register" * each.register]))
             group.add_argument(
                 *(["-o"] if name == "output" else []),
                 each.flag,
-                metavar={int: "N", float: "X", Path: "FILE"}.get(each.kind, "NAME"),
+                metavar={int: "N", float: "X", Path: "FILE", tuple: "FILE"}.get(each.kind, "NAME"),
                 required=name == "output",
                 help=(f"{each.help} ({notes})" if notes else each.help).replace("%", "%%"),
             )
@@ -150,7 +152,9 @@ def parse(words: Sequence[str]) -> Callable[[], Result]:
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, and no more")
     if command.needs_core:
-        parser.add_argument("core", metavar="CORE", help=", ".join(catalogue.CATALOGUE))
+        parser.add_argument(
+            "core", metavar="CORE", help=f"{', '.join(catalogue.CATALOGUE)}, or FILE.py:FUNCTION"
+        )
         parser.add_argument("--config", metavar="FILE", help="parameters in TOML; flags outrank it")
     command.add_flags(parser, entry)
     if entry:
@@ -160,7 +164,9 @@ def parse(words: Sequence[str]) -> Callable[[], Result]:
     arguments = parser.parse(rest)
     arguments.pop("json", None)
     leading = [arguments.pop("core")] if "core" in arguments else []
-    return partial(command.verb, *leading, *arguments.pop("inputs", []), **arguments)
+    return partial(
+        command.verb, *([entry] if entry else leading), *arguments.pop("inputs", []), **arguments
+    )
 
 
 def _command(words: Sequence[str]) -> str:
@@ -182,7 +188,7 @@ def _command(words: Sequence[str]) -> str:
 
 def _entry(command: str, words: Sequence[str]) -> Entry | None:
     """The core comes first or, after flags, is known by its name. Only --help needs none."""
-    named = [word for word in words if word.lower() in catalogue.CATALOGUE]
+    named = [word for word in words if word.lower() in catalogue.CATALOGUE or ".py:" in word]
     if words and not words[0].startswith("-"):
         named = [words[0]]
     if named:

@@ -9,6 +9,7 @@ import numpy as np
 from rasterloom.entry import Device, Entry, Product
 from rasterloom.gen.cores.stereo import StereoParameters, generate
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.kernel.chaining import call
 from rasterloom.gen.options import Options, input_file, option, output_file
 from rasterloom.sim.beats import Frame
 from rasterloom.sim.disparity import (
@@ -27,7 +28,7 @@ from rasterloom.sim.images import (
     name_of,
     read_image,
     read_samples,
-    size_of,
+    require_same_size,
     with_channels,
 )
 
@@ -59,10 +60,10 @@ class StereoRunOptions(Options):
     )
 
 
-def model(parameters: StereoParameters, frames: Sequence[Frame]) -> Frame:
+def model(parameters: StereoParameters, frames: Sequence[Frame]) -> list[Frame]:
     tuning = Tuning(**{each.name: getattr(parameters, each.name) for each in fields(Tuning)})
     left, right = frames
-    return np.stack(stereo(left, right, tuning), axis=-1)
+    return [np.stack(stereo(left, right, tuning), axis=-1)]
 
 
 def scenery(
@@ -93,13 +94,13 @@ def host(inputs: Sequence[ArrayOrFile], options: StereoRunOptions, device: Devic
     sides = dict(zip(("left", "right"), inputs, strict=True))
     left, right = (read_image(each, side, bits=options.input_bits) for side, each in sides.items())
     name = name_of(sides["left"], "left")
-    _require_same_size(right, name_of(sides["right"], "right"), left, name)
+    require_same_size(right, name_of(sides["right"], "right"), left, name)
     color = "rgb" if left.shape[2] == right.shape[2] == _CHANNELS["rgb"] else "grey"
     parameters: StereoParameters = device.configure(left, name, color=color)
     _check_format(options.output, parameters)
     truth = _truth(options, left, name)
 
-    frame = device.process(
+    [frame] = device.process(
         [with_channels(each, _CHANNELS[parameters.color]) for each in (left, right)]
     )
     raw, measured = frame[..., 0].astype(np.int16), frame[..., 1].astype(bool)
@@ -126,13 +127,6 @@ def host(inputs: Sequence[ArrayOrFile], options: StereoRunOptions, device: Devic
     )
 
 
-def _require_same_size(image: Array, name: str, left: Array, left_name: str) -> None:
-    if image.shape[:2] != left.shape[:2]:
-        raise InputError(
-            f"{name} is {size_of(image)} but {left_name} is {size_of(left)}; they must be one size"
-        )
-
-
 def _check_format(output: Path | None, parameters: StereoParameters) -> None:
     lowest, highest = (
         parameters.min_disparity,
@@ -152,10 +146,10 @@ def _truth(options: StereoRunOptions, left: Array, left_name: str) -> Array | No
         return None
     name = name_of(options.truth, "truth")
     truth = read_disparity(options.truth, "truth", scale=options.truth_scale)
-    _require_same_size(truth, name, left, left_name)
+    require_same_size(truth, name, left, left_name)
     if options.truth_mask is not None:
         mask = read_samples(options.truth_mask, "mask")[..., 0]
-        _require_same_size(mask, name_of(options.truth_mask, "mask"), left, left_name)
+        require_same_size(mask, name_of(options.truth_mask, "mask"), left, left_name)
         truth = np.where(mask >= (255 if mask.max() > 1 else 1), truth, np.inf)
     if not np.isfinite(truth).any():
         raise InputError(f"{name} has no known pixel to count; check it and any --truth-mask")
@@ -181,4 +175,5 @@ ENTRY = Entry(
     run_options=StereoRunOptions,
     host=host,
     throughput=throughput,
+    inline=lambda parameters, images: call(generate(parameters), model, images),
 )

@@ -6,11 +6,10 @@ from typing import Any
 
 from rasterloom.entry import Entry
 from rasterloom.gen.errors import InputError
-from rasterloom.gen.export import verilog_of
 from rasterloom.gen.parameters import LEAST_WIDTH, Parameters
 from rasterloom.gen.progress import announce
 from rasterloom.sim import runner
-from rasterloom.sim.beats import Frame, first_difference, to_pixels
+from rasterloom.sim.beats import Frame, first_difference, to_frame
 from rasterloom.sim.images import Array, size_of
 
 
@@ -43,7 +42,7 @@ class ModelDevice:
         self.parameters = self._entry.parameters.resolve({**suggested, **self._chosen, **size})
         return self.parameters
 
-    def process(self, frames: Sequence[Frame]) -> Frame:
+    def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
         announce("Running the golden model")
         return self._entry.model(self.parameters, frames)
 
@@ -51,27 +50,31 @@ class ModelDevice:
 class RtlDevice(ModelDevice):
     """The Verilated Verilog, checked against the model. `cycles` and `seconds` add up its work."""
 
-    def process(self, frames: Sequence[Frame]) -> Frame:
+    def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
         core = self._entry.generate(self._generated())
-        settings = [each.name for each in core.parameters.settings() if core.registers]
-        registers = {name: getattr(self.parameters, name) for name in settings}
-        streamed = runner.stream(core, verilog_of(core).text, frames, registers=registers)
+        resets = {each.name: each.reset for each in core.settings}
+        wanted = {s.name: s.reset for s in self.parameters.settings() if s.reset != resets[s.name]}
+        streamed = runner.stream(core, self._entry.verilog(core).text, frames, registers=wanted)
         self.cycles = (self.cycles or 0) + streamed.cycles
         self.seconds = (self.seconds or 0) + streamed.seconds
 
-        expected = super().process(frames)
-        if wrong := first_difference(streamed.beats, expected, core.output):
-            raise MismatchError(wrong)
-        return to_pixels(streamed.beats, core.output).reshape(expected.shape)
+        outputs = list(zip(streamed.beats, super().process(frames), core.outputs, strict=True))
+        for beats, expected, port in outputs:
+            if wrong := first_difference(beats, expected, port):
+                raise MismatchError(f"{port.name}: {wrong}" if len(outputs) > 1 else wrong)
+        return [to_frame(beats, port, *expected.shape[:2]) for beats, expected, port in outputs]
 
     def _generated(self) -> Parameters:
         """What can be set through registers is left at its default, so that runs share a build."""
-        if self.parameters.control == "none":
-            return self.parameters
         options = self.parameters.options()
         resets = {name: each.default for name, each in options.items() if each.register}
         for side in ("width", "height"):
             pixels = getattr(self.parameters, side)
             roomy = resets[side] if pixels <= resets[side] else 1 << (pixels - 1).bit_length()
             resets[side] = self._chosen.get(side, roomy)
+        if self.parameters.control == "none":
+            forms = self.parameters.forms()
+            resets = {
+                name: each for name, each in resets.items() if name in forms and forms[name].shape
+            }
         return replace(self.parameters, **resets)

@@ -20,7 +20,7 @@ class Generated(Result):
 
 
 def generate(
-    core: str, output: File | None = None, *, config: File | None = None, **parameters: Any
+    core: Any, output: File | None = None, *, config: File | None = None, **parameters: Any
 ) -> Generated:
     """Generate `core`, and write its files into the folder `output` if there is one."""
     entry, chosen = request(core, config, parameters)

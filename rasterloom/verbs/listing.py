@@ -16,7 +16,7 @@ class Listing(Result):
     parameters: dict[str, dict[str, Any]] | None
 
 
-def list_cores(core: str | None = None) -> Listing:
+def list_cores(core: Any = None) -> Listing:
     """All the cores, or one `core` with its parameters."""
     entries = list(catalogue.CATALOGUE.values()) if core is None else [catalogue.find(core)]
     parameters = {

@@ -50,7 +50,7 @@ class Ran(Result):
 
 
 def run(
-    core: str,
+    core: Any,
     *inputs: ArrayOrFile,
     backend: str = RunOptions.backend,
     config: File | None = None,
@@ -61,15 +61,21 @@ def run(
     Keywords are the core's parameters and its run options, such as `output` and `truth`.
     """
     backend = RunOptions(backend=backend).backend
-    kind = catalogue.find(core).run_options
+    entry = catalogue.find(core)
+    kind = entry.run_options
     options = kind(**{name: given.pop(name) for name in kind.options().keys() & given})
-    entry, chosen = request(core, config, given)
+    entry, chosen = request(entry, config, given)
     if len(inputs) != len(entry.inputs):
         raise InputError(
             f"{entry.name} takes {len(entry.inputs)} inputs, not {len(inputs)}; "
             f"give {' and '.join(entry.inputs)}"
         )
-    named = (each for each in (*inputs, config) if isinstance(each, str | os.PathLike))
+    tables = [
+        given[name]
+        for name, each in entry.parameters.options().items()
+        if each.kind is tuple and name in given
+    ]
+    named = (each for each in (*inputs, config, *tables) if isinstance(each, str | os.PathLike))
     check_writable(options.files("output"), inputs=[*map(Path, named), *options.files("input")])
 
     device, mismatch = _BACKENDS[backend](entry, chosen), None

@@ -6,7 +6,6 @@ from typing import Any
 
 from rasterloom.gen.atomic import check_writable
 from rasterloom.gen.errors import InputError
-from rasterloom.gen.export import verilog_of
 from rasterloom.gen.options import Options, option, suggestion
 from rasterloom.sim.bench.cases import cases
 from rasterloom.sim.bench.launch import SIMULATORS, run_bench
@@ -43,7 +42,7 @@ class Simulated(Result):
 
 
 def simulate(
-    core: str,
+    core: Any,
     *,
     simulator: str = SimOptions.simulator,
     seed: int = SimOptions.seed,
@@ -60,7 +59,7 @@ def simulate(
     entry, chosen = request(core, config, parameters)
     telling = entry.telling_width(entry.parameters.resolve(chosen))
     if chosen.get("control") == "none":  # The bench cannot then shrink the frame.
-        chosen = {"width": max(telling, 16), "height": 8, **chosen}
+        chosen = {"width": max(telling, 16), "height": min(max(telling, 8), 48), **chosen}
     resolved = entry.parameters.resolve(chosen)
     dump = Path(resolved.top + SIMULATORS[options.simulator].waves_suffix) if waves else None
     check_writable([dump] if dump else [])
@@ -73,7 +72,7 @@ def simulate(
         raise InputError(f"--case {case!r} is not a case of this core; {cure}")
     outcomes = run_bench(
         built,
-        verilog_of(built).text,
+        entry.verilog(built).text,
         [planned[case]] if case else list(planned.values()),
         simulator=options.simulator,
         seed=options.seed,

@@ -10,7 +10,6 @@ from rasterloom.boards.flow import implement
 from rasterloom.entry import Entry
 from rasterloom.gen.core import Core
 from rasterloom.gen.errors import ToolError
-from rasterloom.gen.export import verilog_of
 from rasterloom.gen.options import Options, option
 from rasterloom.gen.targets import TARGETS
 from rasterloom.sim import runner
@@ -50,7 +49,7 @@ class Synthesised(Result):
 
 
 def synth(
-    core: str,
+    core: Any,
     *,
     route: bool = True,
     seed: int = SynthOptions.seed,
@@ -62,7 +61,7 @@ def synth(
     entry, chosen = request(core, config, parameters)
     resolved = entry.parameters.resolve(chosen)
     built, target = entry.generate(resolved), TARGETS[resolved.target]
-    verilog = verilog_of(built)
+    verilog = entry.verilog(built)
     report = implement(
         verilog, top=resolved.top, target=target, clock_mhz=resolved.clock, route=route, seed=seed
     )

@@ -1,18 +1,19 @@
 """The streaming cases that every core must pass, worked out from its ports and its manifest."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from rasterloom.gen.core import Core
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.hdl.datapath import Range
 from rasterloom.hdl.framing import FAULTS
-from rasterloom.hdl.registers import ADDRESS_BITS
-from rasterloom.sim.beats import Beats, Frame, to_beats
+from rasterloom.hdl.video import beats_of
+from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame
 from rasterloom.sim.bench.script import (
     Case,
     Drain,
@@ -30,8 +31,8 @@ from rasterloom.sim.bench.script import (
     Write,
 )
 
-# The golden model: parameters and one frame for each input, to the frame that must come out.
-Model: TypeAlias = Callable[[Any, Sequence[Frame]], Frame]
+# The golden model: parameters and one frame for each input, to one for each output.
+Model: TypeAlias = Callable[[Any, Sequence[Frame]], Sequence[Frame]]
 # Makes up one frame for each input, of a (height, width), such as the core is meant for.
 Scenery: TypeAlias = Callable[[Any, np.random.Generator, tuple[int, int]], list[Frame]]
 Steps: TypeAlias = Iterator[Step]
@@ -50,17 +51,23 @@ def cases(
     Most use narrow frames. A frame of `telling_width` brings all of the circuit into play.
     """
     parameters = core.parameters
-    if not core.registers and parameters.width * parameters.height > LARGEST_FIXED_FRAME:
+    if parameters.control == "none" and parameters.width * parameters.height > LARGEST_FIXED_FRAME:
         raise InputError(
             f"with --control none every frame of the bench would be {parameters.width}x"
             f"{parameters.height}; give --width and --height for at most {LARGEST_FIXED_FRAME:,} "
             "pixels, or check whole frames with `run`"
         )
     planned = []
-    writers = dict(_CASES, telling_frame_with_stalls=partial(_telling, telling_width))
+    writers = _CASES.copy()
+    writers["telling_frame_with_stalls"] = partial(_telling, telling_width)
     for index, (name, write) in enumerate(writers.items()):
         author = _Author(core, model, scenery, np.random.default_rng([seed, index]))
+        # An array's reset values may be zeros, which would tell nothing.
+        loading = (
+            list(author.tune(author.any_of, only_arrays=True)) if write not in _AS_RESET else []
+        )
         if steps := list(write(author)):
+            steps = loading + steps
             silence = core.frame_blanking(author.width)
             planned.append(Case(name, steps, silence, 4 * (silence + author.widest_frame_cycles)))
     return planned
@@ -72,35 +79,59 @@ class _Author:
     def __init__(self, core: Core, model: Model, scenery: Scenery, rng: np.random.Generator):
         self.core, self.rng, self._model, self._scenery = core, rng, model, scenery
         self.parameters: Any = core.parameters
-        self.settings = {each.name: each.values for each in core.parameters.settings()}
+        self.settings = {each.name: each for each in core.settings}
+        self._tuning = [name for name in self.settings if name not in ("width", "height")]
         self.height, self.width = self.parameters.height, self.parameters.width
         self.widest_frame_cycles = 0
 
-    def set(self, **values: int) -> Steps:
-        if self.core.registers:
-            self.parameters = replace(self.parameters, **values)
-            self.height, self.width = self.parameters.height, self.parameters.width
-            yield from (Write(self.core.registers[name].offset, v) for name, v in values.items())
+    def set(self, **values: Any) -> Steps:
+        """Write those of `values` that are not constants."""
+        values = {
+            name: each for name, each in values.items() if len(self.settings[name].values) > 1
+        }
+        self.height, self.width = values.get("height", self.height), values.get("width", self.width)
+        self.parameters = self.parameters.with_settings(
+            {name: each for name, each in values.items() if name in self._tuning}
+        )
+        for name, each in values.items():
+            writes = self.core.registers[name].writes(np.ravel(each))
+            yield from (Write(*write) for write in writes)
 
     def resize(self, height: int = _USUAL_HEIGHT, width: int | None = None) -> Steps:
         """Come as near to a size as the core allows. The usual width just runs at full rate."""
-        wanted = {
-            "height": height,
-            "width": width or max(_USUAL_WIDTH, self.core.rate.full_rate_width),
-        }
-        limits = {name: (self.settings[name][0], self.settings[name][-1]) for name in wanted}
-        yield from self.set(**{name: int(np.clip(wanted[name], *limits[name])) for name in wanted})
+        lanes = self.core.rate.pixels_per_beat
+        width = width or max(_USUAL_WIDTH, 3 * lanes + 1, self.core.rate.full_rate_width)
+        sides = {"height": height + self.settings["height"].values[0] - 1, "width": width}
+        sides["width"] += max(self.settings["width"].values[0] - LEAST_WIDTH, 0)
+        limits = {name: self.settings[name].values for name in sides}
+        yield from self.set(**{n: min(max(sides[n], v[0]), v[-1]) for n, v in limits.items()})
         self.widest_frame_cycles = max(
             self.widest_frame_cycles, self.frame_cycles + self.core.frame_blanking(self.width)
         )
 
-    def tune(self, choose: Callable[[range], Any]) -> Steps:
-        tuning = self.settings.keys() - {"width", "height"}
-        yield from self.set(**{name: int(choose(self.settings[name])) for name in sorted(tuning)})
+    def tune(self, choose: Callable[[range], int], *, only_arrays: bool = False) -> Steps:
+        for name in self._tuning:
+            setting = self.settings[name]
+            if isinstance(setting.reset, tuple):
+                yield from self.set(**{name: [choose(setting.values) for _ in setting.reset]})
+            elif not only_arrays:
+                yield from self.set(**{name: choose(setting.values)})
+
+    def any_of(self, values: range) -> int:
+        return int(self.rng.integers(values.start, values.stop))
+
+    @property
+    def resizable(self) -> bool:
+        return self.core.parameters.control != "none"
+
+    @property
+    def columns(self) -> int:
+        """Beats a line."""
+        return beats_of(self.width, self.core.rate.pixels_per_beat)
 
     @property
     def line_cycles(self) -> int:
-        return self.width * self.core.rate.at(self.width)
+        return self.columns * self.core.rate.at(self.width)
 
     @property
     def frame_cycles(self) -> int:
@@ -139,7 +170,7 @@ def _status(*faults: str) -> Status:
 def _latency(a: _Author) -> Steps:
     yield from a.resize(height=12)
     scene = a.scene()
-    latency = a.core.latency.in_cycles(width=a.width, cycles_per_pixel=a.core.rate.at(a.width))
+    latency = a.core.rate.cycles(a.core.latency, a.width) + a.core.loading_cycles
     yield from (a.send(scene), a.expect(scene, within=a.frame_cycles + latency), _status())
 
 
@@ -150,7 +181,7 @@ def _paced(sources: SourcePace, sink: SinkPace, frames: int, a: _Author) -> Step
 
 
 def _telling(width: int, a: _Author) -> Steps:
-    if width > _USUAL_WIDTH and a.core.registers:
+    if width > _USUAL_WIDTH and a.resizable:
         yield from a.resize(width=width)
         yield Pace("random", "random")
         yield from a.through(a.scene())
@@ -164,29 +195,31 @@ def _white_then_black(a: _Author) -> Steps:
 def _extremes(a: _Author) -> Steps:
     yield from a.resize()
     board = np.indices((a.height, a.width)).sum(axis=0) % 2 == 1
-    yield from a.tune(max)
+    yield from a.tune(itemgetter(-1))
     yield from a.through(a.pattern(board, ~board), a.pattern(True, False), a.scene())
-    yield from a.tune(min)
+    yield from a.tune(itemgetter(0))
     yield from a.through(a.scene())
 
 
 def _sized(height: int, width: int, a: _Author) -> Steps:
-    if a.core.registers:
+    if a.resizable:
         yield from a.resize(height, width)
         yield from a.through(a.scene())
 
 
 def _smallest(a: _Author) -> Steps:
-    if a.core.registers:
+    if a.resizable:
         yield from a.resize(1, 1)
         yield from a.through(a.scene(), a.scene(), a.scene())
 
 
 def _reset_in_mid_frame(a: _Author) -> Steps:
     yield from a.resize()
-    cut = a.height // 2 * a.width + a.width // 2
+    cut = max(a.height // 2 * a.columns + a.columns // 2, 1)
     interrupted, scene = a.beats(a.scene()), a.scene()
     yield from (Send([[each[:cut]] for each in interrupted]), Drain(), Reset())
+    a.parameters = a.core.parameters
+    a.height, a.width = a.parameters.height, a.parameters.width
     yield from a.resize()
     yield Send([[each[cut:]] for each in interrupted])
     yield from a.through(scene)
@@ -197,23 +230,27 @@ def _malformed(fault: str, a: _Author) -> Steps:
     yield from a.resize()
     bad, good = a.scene(), a.scene()
     beats, victim = a.beats(bad), int(a.rng.integers(len(bad)))
-    whole, row = beats[victim], a.height // 2
-    end = (row + 1) * a.width  # of that row
+    port, whole = a.core.inputs[victim], beats[victim]
+    end = (a.height // 2 + 1) * a.columns  # of a line in the middle
+    # The order in which the beats are sent, and which of them the frame ends up with; -1 is zeros.
+    sent, kept = [*range(len(whole))], [*range(len(whole))]
     match fault:
-        case "short_line":
-            beats[victim] = whole[: end - 3] + whole[end - 1 :]
-            bad[victim][row, -3] = bad[victim][row, -1]
-            bad[victim][row, -2:] = 0
-        case "long_line":
-            beats[victim] = whole[: end - 1] + whole[end - 3 :]
-            bad[victim][row, -1] = bad[victim][row, -3]
+        case "short_line" if a.columns > 2:
+            del sent[end - 2]
+            kept[end - 2 : end] = [end - 1, -1]
+        case "long_line" if a.columns > 2:
+            sent.insert(end - 1, end - 2)
+            kept[end - 1] = end - 2
         case "short_frame" if a.height > 1:
-            beats[victim] = whole[: -a.width]
-            bad[victim][-1] = 0
-        case "long_frame":
-            beats[victim] = whole + whole[1 - a.width :]
+            del sent[-a.columns :]
+            kept[-a.columns :] = [-1] * a.columns
+        case "long_frame" if len(sent) > 1:
+            sent += sent[1:][-a.columns :]
         case _:
             return
+    beats[victim] = whole[sent]
+    repaired = whole + Beats.of([(0, 0, 0)], port)
+    bad[victim] = to_frame(repaired[kept], port, a.height, a.width)
     yield from (Send([[each] for each in beats]), a.send(good))
     yield from (a.expect(bad, good), _status(fault))
     if registers := a.core.registers:
@@ -277,18 +314,20 @@ def _cameras_blocked(a: _Author) -> Steps:
 
 
 def _register_map(a: _Author) -> Steps:
-    for each in a.core.registers.values():
-        yield Read(each.offset, each.reset)
-        if each.access == "read-only":
-            yield Write(each.offset, each.reset, refused=True)
-        elif each.values.stop < 1 << 32:
-            lo, hi = each.values[0], each.values[-1]
-            yield from (Write(each.offset, lo), Read(each.offset, lo), Write(each.offset, hi))
-            for outside in (lo - 1, hi + 1):
-                yield Write(each.offset, outside % (1 << 32), refused=True)
-            yield from (Write(each.offset + 3, 0, size=1), Read(each.offset, hi))
-    if a.core.registers:
-        nowhere = (1 << ADDRESS_BITS) - 4
+    registers, word = a.core.registers.values(), 1 << 32
+    for each in registers:
+        for index in sorted({0, len(each.resets) - 1}):
+            offset, reset = each.offset + 4 * index, each.resets[index] % word
+            yield Read(offset, reset)
+            if each.access == "read-only":
+                yield Write(offset, reset, refused=True)
+            elif each.values.stop < word:
+                lo, hi = each.values[0], each.values[-1]
+                yield from (Write(offset, lo % word), Read(offset, lo % word), Write(offset, hi))
+                yield from (Write(offset, bad % word, refused=True) for bad in (lo - 1, hi + 1))
+                yield from (Write(offset + 3, hi >> 24, size=1), Read(offset, hi))
+    if registers:
+        nowhere = max(each.offset for each in registers if len(each.resets) == 1) + 4
         yield from (Read(nowhere, None), Write(nowhere, 0, refused=True))
 
 
@@ -298,22 +337,23 @@ def _settings_between_frames(a: _Author) -> Steps:
     yield from a.resize()
     scene = a.scene()
     beats, expected = a.beats(scene), a.expect(scene)
-    cut = a.height // 2 * a.width or a.width
+    cut = max(a.height // 2, 1) * a.columns
     yield from (Send([[each[:cut]] for each in beats]), Drain())
-    yield from a.tune(a.rng.choice)
-    yield from a.resize(a.height - 1, a.width - 2)
+    yield from a.tune(a.any_of)
+    yield from a.resize(_USUAL_HEIGHT - 1, _USUAL_WIDTH - 2)
     yield Send([[each[cut:]] for each in beats])
     scene = a.scene()
     yield from (a.send(scene), expected, a.expect(scene))
 
     held = a.expect(scene)
     yield Write(registers["hold"].offset, 1)
-    yield from a.tune(a.rng.choice)
+    yield from a.tune(a.any_of)
     yield from (a.send(scene), held, Write(registers["hold"].offset, 0))
     yield from a.through(scene)
     yield Read(registers["frames"].offset, 4)
 
 
+_AS_RESET = (_latency, _register_map)
 _BIG = 1 << 30
 _CASES: dict[str, Callable[[_Author], Steps]] = {
     "one_frame_within_latency": _latency,

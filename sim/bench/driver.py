@@ -6,6 +6,7 @@ import logging
 import pickle
 import random
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from cocotbext.axi import (
 )
 
 from rasterloom.hdl.framing import FAULTS
+from rasterloom.hdl.video import VideoPort, beats_of
 from rasterloom.sim.beats import Beats, first_difference
 from rasterloom.sim.bench import script
 from rasterloom.sim.bench.watch import BenchError, Watch
@@ -33,7 +35,31 @@ PLAN: script.Plan = pickle.loads(Path("plan.pickle").read_bytes())
 
 _POLL = 8  # cycles
 _STATUS_LAG = 4
-_BUS_PATIENCE = 200
+
+
+class Output:
+    """A sink, and the beats that it has received and that no step has yet asked for."""
+
+    def __init__(self, port: VideoPort, sink: Any) -> None:
+        self.port, self.sink = port, sink
+        self._received: list[tuple[int, int, bool]] = []
+
+    def has(self, beats: int) -> bool:
+        while not self.sink.empty():
+            line = self.sink.recv_nowait(compact=False)
+            for x, (word, user) in enumerate(zip(line.tdata, line.tuser, strict=True)):
+                self._received.append((word, user, x == len(line.tdata) - 1))
+        return len(self._received) >= beats
+
+    def take(self, beats: int, *, at_end: bool) -> Beats:
+        if at_end:
+            del self._received[:-beats]
+        taken, self._received = self._received[:beats], self._received[beats:]
+        return Beats.of(taken, self.port)
+
+    def clear(self) -> None:
+        self.sink.clear()
+        self._received.clear()
 
 
 class Bench:
@@ -49,7 +75,7 @@ class Bench:
             return model(bus, dut.aclk, dut.aresetn, reset_active_level=False, byte_lanes=1)
 
         self._sources = [attach(AxiStreamSource, port.prefix) for port in PLAN.inputs]
-        self._sink = attach(AxiStreamSink, PLAN.output.prefix)
+        self._outputs = [Output(port, attach(AxiStreamSink, port.prefix)) for port in PLAN.outputs]
         if PLAN.registers:
             bus = AxiLiteBus.from_prefix(dut, "s_axil")
             self._bus = AxiLiteMaster(bus, dut.aclk, dut.aresetn, reset_active_level=False)
@@ -58,14 +84,13 @@ class Bench:
                 channel.set_pause_generator(self._stalls())
         self.watch = Watch(dut, PLAN)
         self._feeding: list[Task[None] | None] = [None] * len(self._sources)
-        self._received: list[tuple[int, int, bool]] = []
         self._frames = 0
 
     async def play(self) -> None:
         for step in (script.Reset(), *self._case.steps, script.Drain()):
             await self._perform(step)
         await ClockCycles(self._clock, self._case.silence)
-        if self._collect() or self._sink.active or self._sink.bus.tvalid.value:
+        if any(o.has(1) or o.sink.active or o.sink.bus.tvalid.value for o in self._outputs):
             raise BenchError(f"more pixels came out after frame {self._frames}, the last")
 
     async def _perform(self, step: script.Step) -> None:
@@ -75,7 +100,8 @@ class Bench:
             case script.Pace(sources, sink):
                 for source in self._sources:
                     source.set_pause_generator(self._pauses(sources))
-                self._sink.set_pause_generator(self._pauses(sink))
+                for output in self._outputs:
+                    output.sink.set_pause_generator(self._pauses(sink, output.port.prefix))
             case script.Send(feeds, interval):
                 self._feeding = [
                     cocotb.start_soon(self._feed(source, feed, interval, after))
@@ -92,39 +118,38 @@ class Bench:
                 await self._until(
                     lambda: self.watch.cycle - self.watch.last_moved > self._case.silence
                 )
-                self._collect()
                 if frame is not None:
-                    del self._received[: -frame[..., 0].size]
-                    await self._expect(script.Expect([frame]))
+                    await self._expect(script.Expect([frame]), at_end=True)
             case script.Status():
                 await self._status(step)
             case script.Write() | script.Read():
-                timeout = ClockCycles(self._clock, _BUS_PATIENCE)
+                timeout = ClockCycles(self._clock, self._case.patience)
                 if (await select(self._access(step), timeout))[0]:
                     raise BenchError(f"the register bus did not answer at {step.offset:#x}")
 
     async def _reset(self) -> None:
         self._dut.aresetn.value = 0
         await ClockCycles(self._clock, 3)
-        for model in (*self._sources, self._sink):
+        for model in (*self._sources, *self._outputs):
             model.clear()
-        self._received.clear()
         self._dut.aresetn.value = 1
-        await ClockCycles(self._clock, 3)
+        await ClockCycles(self._clock, PLAN.starting_cycles)
 
     def _stalls(self) -> Iterator[bool]:
         """Mostly short runs, and now and then one long enough to fill a queue."""
         for paused in itertools.cycle((False, True)):
             yield from [paused] * self._random.choice((1, 1, 1, 2, 3, 5, 8, 40))
 
-    def _pauses(self, pace: script.SourcePace | script.SinkPace) -> Iterator[bool]:
+    def _pauses(
+        self, pace: script.SourcePace | script.SinkPace, prefix: str = ""
+    ) -> Iterator[bool]:
         match pace:
             case "random":
                 return self._stalls()
             case "sparse":
                 return (self._random.randrange(16) > 0 for _ in itertools.count())
             case "reluctant":
-                return (self.watch.waited != 6 for _ in itertools.count())
+                return (self.watch.waited[prefix] != 6 for _ in itertools.count())
         return itertools.repeat(pace == "blocked")
 
     async def _feed(
@@ -177,21 +202,15 @@ class Bench:
             await ClockCycles(self._clock, _POLL)
         return True
 
-    def _collect(self) -> int:
-        while not self._sink.empty():
-            line = self._sink.recv_nowait(compact=False)
-            for x, (word, user) in enumerate(zip(line.tdata, line.tuser, strict=True)):
-                self._received.append((word, user, x == len(line.tdata) - 1))
-        return len(self._received)
-
-    async def _expect(self, step: script.Expect) -> None:
-        for frame in step.frames:
+    async def _expect(self, step: script.Expect, *, at_end: bool = False) -> None:
+        for frames in step.frames:
             self._frames += 1
-            pixels = frame.shape[0] * frame.shape[1]
-            await self._until(lambda pixels=pixels: self._collect() >= pixels)  # type: ignore[misc]
-            got, self._received = self._received[:pixels], self._received[pixels:]
-            if wrong := first_difference(Beats.of(got, PLAN.output), frame, PLAN.output):
-                raise BenchError(f"frame {self._frames}: {wrong}")
+            for output, frame in zip(self._outputs, frames, strict=True):
+                due = len(frame) * beats_of(frame.shape[1], output.port.lanes)
+                await self._until(partial(output.has, due))
+                if wrong := first_difference(output.take(due, at_end=at_end), frame, output.port):
+                    where = f" of {output.port.name}" * (len(frames) > 1)
+                    raise BenchError(f"frame {self._frames}{where}: {wrong}")
         taken = self.watch.last_out - (self.watch.first_in or 0)
         if step.within is not None and taken > step.within:
             raise BenchError(f"the frame took {taken} cycles; the manifest allows {step.within}")

@@ -100,7 +100,8 @@ def run_bench(
             advance(len(outcomes), len(cases))
 
     pins = [name for name, member in core.signature.members.items() if member.flow == Out]
-    plan = Plan(core.inputs, core.output, list(core.registers.values()), pins, cases, seed)
+    registers = list(core.registers.values())
+    plan = Plan(core.inputs, core.outputs, registers, 2 * core.loading_cycles, pins, cases, seed)
     announce(f"Running {len(cases)} cases under {simulator.title()}")
     with tempfile.TemporaryDirectory(prefix="rasterloom-") as name:
         work = Path(name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from rasterloom.hdl.registers import Register
+from rasterloom.hdl.settings import Register
 from rasterloom.hdl.video import VideoPort
 from rasterloom.sim.beats import Beats, Frame
 
@@ -45,9 +45,9 @@ class Drain:
 
 @dataclass(frozen=True)
 class Expect:
-    """These frames come out next, and end `within` so many cycles of the first beat in."""
+    """These come out next, a frame on each output, `within` so many cycles of the first beat in."""
 
-    frames: Sequence[Frame]
+    frames: Sequence[Sequence[Frame]]
     within: int | None = None
 
 
@@ -55,7 +55,7 @@ class Expect:
 class Recover:
     """Whatever comes out before the core falls silent, it ends with this frame, if one is given."""
 
-    frame: Frame | None = None
+    frame: Sequence[Frame] | None = None
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,9 @@ class Plan:
     """All that the driver knows of a core."""
 
     inputs: Sequence[VideoPort]
-    output: VideoPort
+    outputs: Sequence[VideoPort]
     registers: Sequence[Register]
+    starting_cycles: int
     output_pins: Sequence[str]
     cases: Sequence[Case]
     seed: int

@@ -71,7 +71,7 @@ def snapshot():
         ([*RUN, "-o", "d.pfm", "--width", 40, "--control", "none"], "set it to 30"),
         ([*RUN, "-o", "d.png", "--min-disparity", -2], "can hold disparities from 0 to 255"),
         ([*RUN, "-o", "d.pfm", "--truth", "truth.png"], "--truth-scale"),
-        ([*RUN, "-o", "d.pfm", "--truth", "small.png", "--truth-scale", 4], "must be one size"),
+        ([*RUN, "-o", "d.pfm", "--truth", "small.png", "--truth-scale", 4], "use one size"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(cli, pair, words, message):
@@ -89,7 +89,13 @@ def test_an_error_is_json_too_when_asked(cli):
 
 
 def test_list_and_help_show_every_parameter(cli):
-    assert cli("list", "--json").json["cores"] == ["stereo"]
+    assert cli("list", "--json").json["cores"] == [
+        "stereo",
+        "window",
+        "sad",
+        "conv2d",
+        "correntropy",
+    ]
     flags = [each["flag"] for each in cli("list", "stereo", "--json").json["parameters"].values()]
     assert {"--unroll", "--clock", "--min-disparity"} <= set(flags)
     helps = ([verb, "stereo", "--help"] for verb in ("generate", "sim", "run", "synth"))

@@ -16,7 +16,7 @@ from tests.circuits import miswired, noise, pointwise_core
 
 
 def unchanged(parameters, frames):
-    return frames[0]
+    return frames
 
 
 def failures(core, verilog, *names, model=unchanged, scenery=None, simulator="icarus"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rasterloom.gen.kernel.frames import window
 from rasterloom.hdl.datapath import Expr, Record, any_of, pack
 
 CENSUS = range(-2, 3)
@@ -10,10 +11,7 @@ PATHS = range(-1, 2)
 # The median is guided by this many upper bits of each channel.
 GUIDE_BITS = 5
 
-ROWS = {"left_grey": CENSUS, "right_grey": CENSUS, "left_colour": range(-1, 1)}
-COLUMNS = {"left_grey": CENSUS, "right_grey": CENSUS, "left_colour": PATHS}
-
-Block = Sequence[Sequence[Expr]]  # indexed [column][row]
+Block = Sequence[Sequence[Expr]]  # indexed [row][column]
 
 
 def grey(colour: Sequence[Expr]) -> Expr:
@@ -25,7 +23,7 @@ def grey(colour: Sequence[Expr]) -> Expr:
 
 def census(block: Block) -> Expr:
     """One bit for each neighbour that is darker than the centre."""
-    pixels = [pixel for column in block for pixel in column]
+    pixels = [pixel for row in block for pixel in row]
     centre = pixels.pop(len(pixels) // 2)
     return pack([pixel < centre for pixel in pixels])
 
@@ -34,7 +32,7 @@ def featureless(block: Block) -> Expr:
     """Whether the centre lies in a flat area, or on its rim: half the block is all one grey."""
     middle = len(block) // 2
     centre = block[middle][middle]
-    differs = [[0 if pixel is centre else pixel != centre for pixel in column] for column in block]
+    differs = [[0 if pixel is centre else pixel != centre for pixel in row] for row in block]
     halves = [
         [flag for line in lines[part] for flag in line]
         for lines in (differs, list(zip(*differs, strict=True)))
@@ -49,24 +47,19 @@ def unlike(a: Sequence[Expr], b: Sequence[Expr], threshold: Expr) -> Expr:
     return any_of([(each > threshold) | (each < -threshold) for each in differences])
 
 
-def with_grey(beat: Record, settings: Record) -> Record:
-    left, right = (list(vars(each).values()) for each in (beat.pixel.left, beat.pixel.right))
-    pixel = Record(
-        left_colour=left, left_grey=grey(left), right_colour=right, right_grey=grey(right)
+def describe(pixel: Record, settings: Record) -> Record:
+    left, right = (list(vars(each).values()) for each in (pixel.left, pixel.right))
+    left_block, right_block = (
+        window(grey(each), CENSUS, CENSUS, "replicate") for each in (left, right)
     )
-    return Record(pixel=pixel, edges=beat.edges)
-
-
-def describe(beat: Record, settings: Record) -> Record:
-    window = beat.pixel
-    colour = window.left_colour[PATHS.index(0)][-1]
-    left = Record(
-        census=census(window.left_grey),
-        colour=colour,
-        featureless=featureless(window.left_grey),
-        crosses_edge=[
-            unlike(colour, above, settings.edge_threshold) for above, _ in window.left_colour
-        ],
+    # A path's first pixel ignores what lies beyond the frame, so the cheapest border will do.
+    above = zip(*(window(channel, [-1], PATHS, "constant")[0] for channel in left), strict=True)
+    return Record(
+        left=Record(
+            census=census(left_block),
+            colour=left,
+            featureless=featureless(left_block),
+            crosses_edge=[unlike(left, each, settings.edge_threshold) for each in above],
+        ),
+        right=Record(census=census(right_block), colour=right),
     )
-    right = Record(census=census(window.right_grey), colour=window.right_colour)
-    return Record(pixel=Record(left=left, right=right), edges=beat.edges)

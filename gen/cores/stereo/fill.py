@@ -23,7 +23,7 @@ from rasterloom.hdl.queue import Queue
 
 def background(beat: Record, settings: Record) -> Kept:
     """One value for each hole, given as the hole ends: the lesser disparity at its two ends."""
-    pixel, edges = beat.pixel, beat.edges
+    [pixel], edges = beat.pixels, beat.edges
     nothing = pixel.disparity.range.hi + 1
     latest = Loop(Range(0, nothing))
     before = where(edges.left, nothing, latest.previous)
@@ -66,18 +66,19 @@ class HoleFill(wiring.Component):
             m.d.comb += [branch.valid.eq(self.i.valid & self.i.ready)]
 
         head, in_hole = pixels.o, Signal()
+        measured = head.p.pixels[0].measured
         filled: Any = Signal.like(self.o.payload, reset_less=True)
         m.d.comb += self.o.payload.eq(filled)
-        hole_begins = ~head.p.pixel.measured & ~in_hole
+        hole_begins = ~measured & ~in_hole
         free = self.o.ready | ~self.o.valid
         m.d.comb += head.ready.eq(free & (values.o.valid | ~hole_begins))
         m.d.comb += values.o.ready.eq(free & head.valid & hole_begins)
         with m.If(free):
             m.d.sync += self.o.valid.eq(0)
         with m.If(head.valid & head.ready):
-            value = Mux(in_hole, filled.pixel.disparity, values.o.payload)
+            value = Mux(in_hole, filled.pixels[0].disparity, values.o.payload)
             m.d.sync += [self.o.valid.eq(1), filled.eq(head.payload)]
-            m.d.sync += in_hole.eq(~head.p.pixel.measured & ~head.p.edges.right)
-            with m.If(~head.p.pixel.measured):
-                m.d.sync += filled.pixel.disparity.eq(value)
+            m.d.sync += in_hole.eq(~measured & ~head.p.edges.right)
+            with m.If(~measured):
+                m.d.sync += filled.pixels[0].disparity.eq(value)
         return m

@@ -40,9 +40,9 @@ def match(parameters: StereoParameters, beat: Record, settings: Record) -> Kept:
     sweep = Sweep(beat.phase, lanes=parameters.unroll, phases=parameters.phases)
 
     # Whichever image is ahead at the lowest disparity waits for the other.
-    shift = parameters.min_disparity
-    right = sweep.earlier(beat.pixel.right, max(shift, 0))
-    left = sweep.earlier(beat.pixel.left, max(-shift, 0))
+    shift, [pixel] = parameters.min_disparity, beat.pixels
+    right = sweep.earlier(pixel.right, max(shift, 0))
+    left = sweep.earlier(pixel.left, max(-shift, 0))
     edges, real = sweep.earlier([beat.edges, beat.real], max(-shift, 0), initial=0)
 
     # Disparity indices up to `reach` stay inside the right image's left edge, and those over
@@ -78,7 +78,7 @@ def match(parameters: StereoParameters, beat: Record, settings: Record) -> Kept:
 
     pixel = Record(disparity=found.disparity, measured=measured, guide=found.guide)
     real = sweep.earlier(real, parameters.disparities, initial=0)
-    return Kept(Record(pixel=pixel, edges=found.edges), when=real & sweep.last)
+    return Kept(Record(pixels=[pixel], edges=found.edges, last_lane=0), when=real & sweep.last)
 
 
 def _aggregate(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rasterloom.gen.cores.stereo.features import unlike
 from rasterloom.gen.cores.stereo.parameters import StereoParameters
 from rasterloom.gen.cores.stereo.winner import FRACTION_BITS
-from rasterloom.hdl.datapath import Record, pack, weighted_median, where
+from rasterloom.gen.kernel.frames import window
+from rasterloom.hdl.datapath import Record, from_word, leaves, pack, weighted_median, where
 
 ACROSS = range(-8, 9, 2)
 DOWN = range(-4, 5)
@@ -36,20 +37,16 @@ def guided_median(taps: Sequence[Record], settings: Record) -> Record:
     return Record(disparity=median, measured=(centre.votes == 2) & confirmed, guide=centre.guide)
 
 
-def enrol(beat: Record, settings: Record) -> Record:
-    return Record(pixel=Record(voter=as_voter(beat.pixel)), edges=beat.edges)
-
-
-def first_pass(beat: Record, settings: Record) -> Record:
-    pixel = guided_median(beat.pixel.voter, settings)
-    return enrol(Record(pixel=pixel, edges=beat.edges), settings)
-
-
-def second_pass(parameters: StereoParameters, beat: Record, settings: Record) -> Record:
-    """The last step, which also gives the output its form."""
-    pixel = guided_median(beat.pixel.voter, settings)
+def smooth(parameters: StereoParameters, pixel: Record, settings: Record) -> Record:
+    """Both passes, and then the output's form."""
+    for rows, columns in (([0], ACROSS), (DOWN, [0])):
+        voter = as_voter(pixel)
+        block = window(pack(leaves(voter)), rows, columns, "constant")
+        pixel = guided_median(
+            [from_word(tap, like=voter) for row in block for tap in row], settings
+        )
     disparity = pixel.disparity
     if parameters.fill == "none":
         disparity = where(pixel.measured, disparity, -_ONE_PIXEL)
     disparity += parameters.min_disparity * _ONE_PIXEL
-    return Record(pixel=Record(disparity=disparity, measured=pixel.measured), edges=beat.edges)
+    return Record(disparity=disparity, measured=pixel.measured)

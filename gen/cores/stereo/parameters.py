@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import Parameters
+from rasterloom.gen.parameters import Parameters, color_option
 
 # A matching cost is at most 20, so with this a path's cost fits six bits.
 _LARGEST_PENALTY = 43
@@ -37,12 +37,7 @@ class StereoParameters(Parameters):
         "disparities a cycle, a divisor of --disparities; unless given, the largest up to 16",
         limits=(1, 256),
     )
-    color: str = option(
-        "rgb",
-        "pixel format of both inputs",
-        choices=("rgb", "grey"),
-        aliases={"gray": "grey", "mono": "grey"},
-    )
+    color: str = color_option("rgb", "pixel format of both inputs")
     fill: str = option(
         "background",
         "what unmeasured pixels get: the farther neighbour's disparity, or the lowest less one",

@@ -1,0 +1,211 @@
+"""The sliding-window cores, written as kernels: `window`, `sad`, `conv2d` and `correntropy`."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.kernel.design import Design, pixel_type
+from rasterloom.gen.kernel.library import minimum, saturate, table
+from rasterloom.gen.kernel.parameters import KernelParameters
+from rasterloom.gen.kernel.pixels import Pixels
+from rasterloom.gen.kernel.spatial import convolve, largest, smallest, window
+from rasterloom.gen.kernel.types import Int, UInt
+from rasterloom.gen.options import flag, option
+from rasterloom.gen.parameters import Form, Parameters
+from rasterloom.hdl.datapath import Range
+
+Matrix = tuple[tuple[int, ...], ...]
+GAUSSIAN_ENTRIES, GAUSSIAN_PEAK = 64, 255
+_USUAL_WINDOW = "3x3"
+
+
+def _top(name: str) -> str:
+    return option(name, Parameters.options()["top"].help)
+
+
+def _matrix(help: str, **rules: Any) -> Any:
+    return option(None, f"{help}: an image, .npy or .csv", kind=tuple, **rules)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowParameters(KernelParameters):
+    LARGEST_SIDE: ClassVar[int] = 45
+
+    top: str = _top("window")
+    window: str | None = option(
+        None, "WIDTHxHEIGHT, or one side of a square; 3x3 unless given", kind=str
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        text = self.window or _USUAL_WINDOW
+        found = re.fullmatch(r"\s*(\d{1,6})\s*(?:[x*,\u00d7]\s*(\d{1,6})\s*)?", text.lower())
+        width, height = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+        if not 1 <= min(width, height) <= max(width, height) <= self.LARGEST_SIDE:
+            side = self.LARGEST_SIDE
+            raise InputError(f"a window of {text} is not possible; use 1x1 to {side}x{side}")
+        object.__setattr__(self, "window", f"{width}x{height}")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The window's rows and columns."""
+        width, height = map(int, str(self.window).split("x"))
+        return height, width
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightedParameters(WindowParameters):
+    """A window with one number for each of its pixels: `FIXED` ones, or else registers."""
+
+    FIXED: ClassVar[str]
+
+    load: Matrix | None = _matrix("what the registers hold, when none is fixed", register=True)
+
+    def __post_init__(self) -> None:
+        if self.fixed is not None and self.load is not None:
+            raise InputError(f"{flag(self.FIXED)} leaves no registers for --load; give one of them")
+        name = self.FIXED if self.load is None else "load"
+        given = self.options()[name].checked(getattr(self, name))
+        if given is not None:
+            if np.ndim(given) not in (1, 2) or not np.size(given):
+                raise InputError(f"{flag(name)} has shape {np.shape(given)}; give rows and columns")
+            given = np.atleast_2d(given)
+            object.__setattr__(self, name, given)
+            object.__setattr__(self, "window", self.window or f"{given.shape[1]}x{len(given)}")
+        super().__post_init__()
+        if given is not None and given.shape != self.shape:
+            raise InputError(
+                f"{flag(name)} is {given.shape[1]}x{len(given)} but --window is {self.window}; "
+                "leave --window out"
+            )
+        if given is None:
+            object.__setattr__(self, "load", tuple(map(tuple, self.unloaded().tolist())))
+
+    @property
+    def fixed(self) -> Matrix | None:
+        matrix: Matrix | None = getattr(self, self.FIXED)
+        return matrix
+
+    @property
+    def weights(self) -> Any:
+        """The numbers in use, wherever they are kept."""
+        return np.array(self.fixed or self.load)
+
+    @property
+    def weight_range(self) -> Range:
+        return UInt(self.bits).range
+
+    def unloaded(self) -> Any:
+        return np.zeros(self.shape, int)
+
+    def forms(self) -> dict[str, Form]:
+        lo, hi = self.weight_range
+        return super().forms() | (
+            {} if self.fixed else {"load": Form(range(lo, hi + 1), 0, self.shape)}
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SadParameters(WeightedParameters):
+    FIXED: ClassVar[str] = "template"
+
+    top: str = _top("sad")
+    template: Matrix | None = _matrix("a fixed template")
+
+    @classmethod
+    def resolve(cls, given: Mapping[str, Any]) -> Any:
+        """Templates are matched in grey, whatever the files are."""
+        return super().resolve({**given, "color": "grey"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorrentropyParameters(SadParameters):
+    top: str = _top("correntropy")
+    sigma: float = option(16.0, "the Gaussian's width, in grey levels", limits=(0.1, 65535))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conv2dParameters(WeightedParameters):
+    FIXED: ClassVar[str] = "kernel"
+    LARGEST_SIDE: ClassVar[int] = 25
+
+    top: str = _top("conv2d")
+    kernel: Matrix | None = _matrix("fixed whole coefficients")
+    kernel_bits: int = option(16, "bits of a signed coefficient", limits=(2, 24))
+    shift: int = option(0, "low bits to drop from the sum, rounding down", limits=(0, 48))
+    result: str = option(
+        "exact", "pixel clamps it to the input's range", choices=("exact", "pixel")
+    )
+
+    @property
+    def weight_range(self) -> Range:
+        return Int(self.kernel_bits).range
+
+    def unloaded(self) -> Any:
+        """The kernel that changes nothing."""
+        identity = np.zeros(self.shape, int)
+        identity[self.shape[0] // 2, self.shape[1] // 2] = 1
+        return identity
+
+
+def bare_window(p: WindowParameters, image: Pixels, _: None) -> dict[str, Pixels]:
+    block = window(image, p.shape)
+    return {
+        "window": block.astype(image.declared)
+        if image.declared and p.border != "constant"
+        else block
+    }
+
+
+def sad(p: SadParameters, image: Pixels, template: Any) -> dict[str, Pixels]:
+    sums = np.abs(window(image, p.shape) - template).sum()
+    return {"sum": sums, "best": smallest(sums)}
+
+
+def conv2d(p: Conv2dParameters, image: Pixels, kernel: Any) -> dict[str, Pixels]:
+    sums = convolve(image, kernel) >> p.shift
+    return {"sum": saturate(sums, UInt(p.bits)) if p.result == "pixel" else sums}
+
+
+def correntropy(p: CorrentropyParameters, image: Pixels, template: Any) -> dict[str, Pixels]:
+    # The table's steps are the least power of two with which it spans four sigmas.
+    coarseness = max(math.ceil(math.log2(4 * p.sigma / GAUSSIAN_ENTRIES)), 0)
+
+    def gaussian(step: int) -> int:
+        return round(GAUSSIAN_PEAK * math.exp(-(((step << coarseness) / p.sigma) ** 2) / 2))
+
+    steps = np.abs(window(image, p.shape) - template) >> coarseness
+    sums = table(minimum(steps, GAUSSIAN_ENTRIES - 1), gaussian).sum()
+    return {"sum": sums, "best": largest(sums, 2)}
+
+
+Algorithm = Callable[[Any, Pixels, Any], dict[str, Pixels]]
+
+
+def weights_of(parameters: WindowParameters) -> Any:
+    """The template or kernel, checked against the bits that it may have."""
+    if not isinstance(parameters, WeightedParameters):
+        return None
+    weights, (lo, hi) = parameters.weights, parameters.weight_range
+    if weights.min() < lo or weights.max() > hi:
+        name = parameters.FIXED if parameters.fixed else "load"
+        bits = "--kernel-bits" if isinstance(parameters, Conv2dParameters) else "--bits"
+        raise InputError(
+            f"{flag(name)} holds values from {weights.min()} to {weights.max()}, "
+            f"outside {lo} to {hi}; rescale it, or raise {bits}"
+        )
+    return weights
+
+
+def design(algorithm: Algorithm, parameters: WindowParameters) -> Design:
+    weights = weights_of(parameters)
+
+    def body(given: dict[str, Pixels]) -> dict[str, Pixels]:
+        return algorithm(parameters, given["image"], given.get("load", weights))
+
+    return Design(parameters, {"image": pixel_type(parameters)}, body)

@@ -1,0 +1,12 @@
+"""The kernel language: image algorithms as Python functions, and their compiler.
+
+definition, pixels, library   trace a function into a datapath graph, with `frames` operations
+sums, geometry, alignment     expand or fold sums, size each stream, and place line buffers
+lanes, sinks, stencil         rebuild the graph for each lane, behind one scan
+arrays                        or run the same graph on NumPy arrays
+"""
+
+from rasterloom.hdl.datapath.graph import LIBRARIES
+
+# Mistakes are reported at the user's line, not at ours or at that of NumPy's operators.
+LIBRARIES |= {__name__, "numpy.lib", "numpy._core", "contextlib"}

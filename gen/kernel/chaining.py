@@ -1,0 +1,121 @@
+"""Puts a core that is no kernel, such as `stereo`, in the middle of one.
+
+The graph is cut at each such call. What comes before it is one stencil and what comes after is
+another; pixels that the later one still needs wait beside the core in a queue.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from amaranth.lib import data
+
+from rasterloom.gen.core import Core
+from rasterloom.gen.kernel.frames import Called, frame_op
+from rasterloom.gen.kernel.geometry import Extent, Geometry
+from rasterloom.gen.kernel.pixels import Pixels, lift
+from rasterloom.gen.kernel.stencil import stencil
+from rasterloom.gen.kernel.types import Type
+from rasterloom.hdl.bypass import Bypass
+from rasterloom.hdl.chain import Chain, output_of
+from rasterloom.hdl.datapath import DatapathError, Expr, Record, from_leaves, leaves, symbols
+from rasterloom.hdl.datapath.expr import narrow
+from rasterloom.hdl.datapath.graph import Node, Op, reachable, rewrite
+from rasterloom.hdl.datapath.records import range_of
+from rasterloom.hdl.video import lanes_of, pixel_of
+
+
+@dataclass(frozen=True, eq=False)
+class _Call:
+    core: Core
+    model: Callable[[Any, Sequence[Any]], Sequence[Any]]
+
+    def evaluate(self, planes: Sequence[Any]) -> Any:
+        remaining = iter(planes)
+        frames = [np.stack([next(remaining) for _ in p.channels], -1) for p in self.core.inputs]
+        return self.model(self.core.parameters, frames)[0]
+
+
+def call(core: Core, model: Callable[..., Any], images: Sequence[Any]) -> Record:
+    """The channels of the core's one output, by name, for `images` on its inputs."""
+    if len(images) != len(core.inputs):
+        raise DatapathError(f"{core.name} takes {len(core.inputs)} images, not {len(images)}")
+    operands: list[Expr] = []
+    for port, image in zip(core.inputs, images, strict=True):
+        first = port.channels[0]
+        pixels = lift(image).astype(Type(first.bits, first.signed, first.fraction))
+        if pixels.size != len(port.channels):
+            raise DatapathError(
+                f"{core.name}'s {port.name} input has {len(port.channels)} channels"
+            )
+        operands += pixels.values.flat
+    geometry = Geometry(each.node for each in operands)
+    if geometry.per_frame or geometry.extent_of(each.node for each in operands) != Extent():
+        raise DatapathError(
+            f"{core.name} takes images of the inputs' size, not resampled or cropped"
+        )
+
+    made, [output], shapes = _Call(core, model), core.outputs, pixel_of(output_of(core.circuit))
+    channels = {}
+    for index, channel in enumerate(output.channels):
+        value = frame_op(Called(made, index), operands, range_of(shapes[channel.name].shape))
+        channels[channel.name] = Pixels(value.scaled(channel.fraction), 0)
+    return Record(**channels)
+
+
+def chained(
+    outputs: Mapping[str, Any], layout: Any, *, settings: data.StructLayout, **options: Any
+) -> Chain:
+    """As `stencil`, for a graph that may have calls."""
+    stages: dict[str, Any] = {}
+    roots = [leaf.node for leaf in leaves([*outputs.values()])]
+    while first := next((n for n in reachable(roots) if isinstance(n.detail, Called)), None):
+        made: _Call = first.detail.core
+        if lanes_of(layout) > 1:
+            message = f"{made.core.name} takes one pixel at a time; leave --unroll out"
+            raise DatapathError(message, first.source)
+        roots, aside = _cut(roots, made)
+        before = Record(through=[Expr(each) for each in first.operands], aside=Record(**aside))
+        name = f"{made.core.name}_{len(stages) // 2}"
+        feeder = stages[f"to_{name}"] = stencil({"": before}, layout, settings=settings, **options)
+        own = {each.name: each.reset for each in made.core.settings}
+        stages[name] = Bypass(
+            output_of(feeder),
+            made.core.circuit,
+            frozen={key: value for key, value in own.items() if key not in ("width", "height")},
+            max_width=made.core.parameters.width,
+        )
+        layout = output_of(stages[name])
+        roots = _rejoined(roots, made, list(aside.values()), symbols(pixel_of(layout), "pixel"))
+
+    rebuilt = from_leaves(map(Expr, roots), like=[*outputs.values()])
+    last = stencil(dict(zip(outputs, rebuilt, strict=True)), layout, settings=settings, **options)
+    return Chain({**stages, "last": last}, settings=settings) if stages else last
+
+
+def _cut(roots: list[Node], made: _Call) -> tuple[list[Node], dict[str, Expr]]:
+    """The graph after the call, and the inputs that it still needs."""
+
+    def severed(node: Node) -> Node:
+        is_call = isinstance(node.detail, Called) and node.detail.core is made
+        return Node(Op.INPUT, (), node.range, node.detail) if is_call else node
+
+    roots = rewrite(roots, severed)
+    inputs = (n for n in reachable(roots) if n.op is Op.INPUT and not isinstance(n.detail, Called))
+    needed = {node.detail: Expr(node) for node in inputs}
+    return roots, {f"n{index}": value for index, value in enumerate(needed.values())}
+
+
+def _rejoined(roots: list[Node], made: _Call, aside: Sequence[Expr], pixel: Record) -> list[Node]:
+    """The graph after the call, with its inputs taken from `pixel`."""
+    channels = made.core.outputs[0].channels
+    sources: dict[object, Expr] = {
+        **{old.node.detail: new for old, new in zip(aside, leaves(pixel.aside), strict=True)},
+        **{Called(made, n): getattr(pixel.through, c.name) for n, c in enumerate(channels)},
+    }
+
+    def joined(node: Node) -> Node:
+        return narrow(sources[node.detail], node.range).node if node.op is Op.INPUT else node
+
+    return rewrite(roots, joined)

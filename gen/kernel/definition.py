@@ -1,0 +1,215 @@
+"""`Kernel`: a user's function, and what its signature says of ports and parameters."""
+
+import dataclasses
+import functools
+import inspect
+import traceback
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.kernel.context import current, is_tracing, tracing
+from rasterloom.gen.kernel.design import Design, pixel_type
+from rasterloom.gen.kernel.library import fixed
+from rasterloom.gen.kernel.parameters import KernelParameters
+from rasterloom.gen.kernel.pixels import Pixels, lift
+from rasterloom.gen.kernel.samples import natural_format, to_frame, to_values
+from rasterloom.gen.kernel.types import Type
+from rasterloom.gen.options import option
+from rasterloom.gen.parameters import LEAST_WIDTH, Parameters
+from rasterloom.hdl.datapath import DatapathError, Record
+from rasterloom.hdl.datapath.graph import Source, attributed_to
+
+_WIDEST_REGISTER = 31
+_MOST_WORDS = 4096
+# Names that the commands, or the registers of every core, have taken.
+_TAKEN = "output preview backend config json help seed simulator case waves route core inputs"
+_TAKEN += " id status irq_enable frames hold"
+
+
+class Kernel:
+    """An image algorithm. Call it on arrays to run it, or on pixels from another kernel.
+
+    Arguments without a default are input images. Those with a default and a pixel type are run-time
+    parameters; other numbers and words are fixed when generating.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self.name = function, function.__name__.strip("<>")
+        code = inspect.unwrap(function).__code__
+        self._source = Source(code.co_filename, code.co_firstlineno, self.name)
+        try:
+            self._signature = inspect.signature(function, eval_str=True)
+        except (NameError, SyntaxError) as error:
+            raise self._mistake(f"an annotation cannot be read: {error}") from None
+        arguments = self._signature.parameters
+        self._types = {
+            n: a.annotation for n, a in arguments.items() if isinstance(a.annotation, Type)
+        }
+        for each in (
+            *(a.annotation for a in arguments.values()),
+            self._signature.return_annotation,
+        ):
+            if isinstance(each, type) and issubclass(each, np.number):
+                raise self._mistake(f"np.{each.__name__} is no pixel type; use u8, Int(12) or such")
+        self.inputs = tuple(name for name, each in arguments.items() if each.default is each.empty)
+
+    @functools.cached_property
+    def parameters(self) -> type[KernelParameters]:
+        """The class of this kernel's parameters."""
+        fields: list[Any] = [("top", str, option(self.name, Parameters.options()["top"].help))]
+        for name, each in self._signature.parameters.items():
+            if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+                raise self._mistake(
+                    f"`{each}` does not say how many ports there are; name each one"
+                )
+            if name in self.inputs or (field := self._option(name, each.default)) is None:
+                continue
+            if hasattr(KernelParameters, name) or name in _TAKEN.split() or name != name.lower():
+                raise self._mistake(
+                    f"`{name}` is taken, or not in lower case; rename that argument"
+                )
+            fields.append((name, Any, field))
+        if not self.inputs:
+            raise self._mistake("a kernel needs an input image: an argument without a default")
+        return dataclasses.make_dataclass(
+            "KernelParameters", fields, bases=(KernelParameters,), frozen=True, kw_only=True
+        )
+
+    def _option(self, name: str, default: Any) -> Any:
+        help = f"the kernel's `{name}`"
+        if (kind := self._types.get(name)) is None:
+            return option(default, help) if type(default) in (bool, int, float, str) else None
+        if kind.bits > _WIDEST_REGISTER or np.size(default) > _MOST_WORDS:
+            raise self._mistake(f"`{name}` may have {_MOST_WORDS} words of {_WIDEST_REGISTER} bits")
+        shape = kind.shape or np.shape(default)
+        if np.asarray(default).dtype.kind not in "biuf" or np.shape(default) not in ((), shape):
+            raise self._mistake(
+                f"`{name}` needs a number as its default, or an array of shape {shape}"
+            )
+        scale = 1 << kind.fraction
+        limits = tuple(end / scale if kind.fraction else end for end in kind.range)
+        rules = {"limits": limits, "fraction": kind.fraction, "register": True}
+        if shape:
+            values = np.broadcast_to(default, shape).tolist()
+            return option(_tuples(values), help, kind=tuple, **rules)
+        return option(default, help, kind=float if kind.fraction else int, **rules)
+
+    def design(self, parameters: KernelParameters) -> Design:
+        """Trace the function. Whatever goes wrong in it is reported at its own file and line."""
+        types = {name: self._types.get(name) or pixel_type(parameters) for name in self.inputs}
+        own = self._signature.parameters.keys() & parameters.options()
+
+        def body(traced: dict[str, Pixels]) -> dict[str, Pixels]:
+            given = {name: getattr(parameters, name) for name in own} | traced
+            return self._named(
+                self(**{k: given[k] for k in self._signature.parameters if k in given})
+            )
+
+        try:
+            return Design(parameters, types, body)
+        except InputError:
+            raise
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            if not (ours := [each for each in frames if each.filename == self._source.file]):
+                raise
+            source = self._source._replace(line=ours[-1].lineno or 0)
+            raise InputError(f"{source}: {type(error).__name__}: {error}") from error
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        if not is_tracing():
+            return self._on_arrays(arguments, options)
+        if "border" in options and "border" not in self._signature.parameters:
+            with tracing(dataclasses.replace(current(), border=options.pop("border"))):
+                return self(*arguments, **options)
+        bound = self._signature.bind(*arguments, **options)
+        passed = set(bound.arguments)
+        bound.apply_defaults()
+        for name, kind in self._types.items():
+            value = bound.arguments[name]
+            is_number = name not in passed or not isinstance(value, Pixels | list | tuple)
+            value = fixed(value, kind.fraction) if is_number and kind.fraction else value
+            bound.arguments[name] = lift(value).astype(kind)
+        result = self._function(*bound.args, **bound.kwargs)
+        return self._checked(result, self._signature.return_annotation)
+
+    def _checked(self, result: Any, declared: Any) -> Any:
+        kinds = declared if isinstance(declared, tuple) else typing.get_args(declared)
+        if isinstance(result, Mapping) and (kinds or isinstance(declared, Type)):
+            kind = kinds[-1] if kinds else declared
+            return {name: self._checked(each, kind) for name, each in result.items()}
+        if isinstance(result, tuple) and not hasattr(result, "_asdict"):
+            kinds = [declared] * len(result) if isinstance(declared, Type) else kinds
+            if kinds and len(kinds) != len(result):
+                raise self._mistake(
+                    f"the kernel declares {len(kinds)} results, and has {len(result)}"
+                )
+            return tuple(map(self._checked, result, kinds)) if kinds else result
+        if isinstance(declared, Type) and result is not None:
+            with attributed_to(self._return_of(result)):
+                pixels = lift(result)
+                if declared.shape not in ((), pixels.shape):
+                    raise DatapathError(
+                        f"the result has shape {pixels.shape}, not {declared.shape}"
+                    )
+                return pixels.astype(declared)
+        return result
+
+    def _return_of(self, result: Any) -> Source:
+        """The line that made `result`, if it is in this function's file."""
+        made = lift(result).values.flat[0].node.source
+        return made if made.file == self._source.file else self._source
+
+    def _named(self, result: Any) -> dict[str, Pixels]:
+        if result is None or (isinstance(result, tuple | Mapping) and not result):
+            raise self._mistake("the kernel returns nothing; return an image")
+        if isinstance(result, Record):
+            result = vars(result)
+        elif hasattr(result, "_asdict"):
+            result = result._asdict()
+        elif isinstance(result, tuple):
+            result = {f"out{index}": each for index, each in enumerate(result)}
+        outputs = result if isinstance(result, Mapping) else {"result": result}
+        with attributed_to(self._source):
+            return {str(name): lift(each) for name, each in outputs.items()}
+
+    def _on_arrays(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        """Keywords are the kernel's parameters, and those of every kernel, such as `border`."""
+        given = dict(zip(self._signature.parameters, arguments, strict=False)) | options
+        if missing := [name for name in self.inputs if name not in given]:
+            raise InputError(f"{self.name} needs the image `{missing[0]}`; pass an array")
+        images = [np.asarray(given.pop(name)) for name in self.inputs]
+        if any(
+            each.ndim < 2 or not each.size or each.shape[:2] != images[0].shape[:2]
+            for each in images
+        ):
+            raise InputError(
+                f"{self.name} takes images of one size, not {[i.shape for i in images]}"
+            )
+        height, width = images[0].shape[:2]
+        size = {"height": height, "width": max(width, LEAST_WIDTH)}
+        design = self.design(self.parameters.resolve({**natural_format(images), **size, **given}))
+        design.require_size(height, width, "the image")
+        frames = [
+            to_frame(image.reshape(height, width, -1), port, f"`{port.name}`")
+            for image, port in zip(images, design.inputs, strict=True)
+        ]
+        results = {
+            port.name: to_values(frame, port, design.results[port.name].shape)
+            for frame, port in zip(design.evaluate(frames), design.outputs, strict=True)
+        }
+        if [*results] == ["result"]:
+            return results["result"]
+        return tuple(results.values()) if "out0" in results else results
+
+    def _mistake(self, message: str) -> InputError:
+        return InputError(f"{self._source}: {message}")
+
+
+def _tuples(values: Any) -> Any:
+    return tuple(map(_tuples, values)) if isinstance(values, list) else values

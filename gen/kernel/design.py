@@ -1,0 +1,165 @@
+"""A traced algorithm with its ports. It becomes a core, or runs on arrays."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rasterloom.gen.core import Core
+from rasterloom.gen.errors import InputError, users_datapath
+from rasterloom.gen.identifiers import check_identifier
+from rasterloom.gen.kernel.arrays import Array, evaluate_frames
+from rasterloom.gen.kernel.chaining import chained
+from rasterloom.gen.kernel.context import tracing
+from rasterloom.gen.kernel.geometry import Extent, Geometry
+from rasterloom.gen.kernel.parameters import KernelParameters
+from rasterloom.gen.kernel.pixels import Pixels
+from rasterloom.gen.kernel.types import LARGEST_BITS, Type
+from rasterloom.gen.parameters import LEAST_WIDTH
+from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.datapath import DatapathError, Expr, Range, Record, leaves, symbols
+from rasterloom.hdl.datapath.expr import align
+from rasterloom.hdl.settings import settings_layout
+from rasterloom.hdl.shell import joined
+from rasterloom.hdl.video import Channel, VideoPort, pixel_of
+
+# Takes the inputs and the run-time parameters, by name, and gives the outputs by name.
+Body = Callable[[dict[str, Pixels]], Mapping[str, Pixels]]
+
+_SKEW = 2  # lines, between several inputs
+
+
+def pixel_type(parameters: KernelParameters) -> Type:
+    """The type of an input that does not declare one."""
+    return Type(parameters.bits, shape=(3,) if parameters.color == "rgb" else ())
+
+
+class Design:
+    """`body`, traced for `parameters` and inputs of these `types`.
+
+    Attributes:
+        results: each output as the body gave it.
+        least_size: the smallest frame, as (height, width).
+    """
+
+    @users_datapath()
+    def __init__(self, parameters: KernelParameters, types: Mapping[str, Type], body: Body) -> None:
+        self.parameters = parameters
+        self.inputs = _ports("s_axis", {n: t.channels for n, t in types.items()}, parameters.unroll)
+        self._pixel = symbols(pixel_of(joined(self.inputs)), "pixel")
+        self._settings = symbols(settings_layout(parameters.settings()), "settings", steady=True)
+
+        arguments = {}
+        for name, kind in types.items():
+            values = _array(getattr(self._pixel, name), kind.fraction, kind.shape)
+            arguments[name] = Pixels(values, 0, declared=kind)
+        for name, form in parameters.forms().items():
+            values = _array(getattr(self._settings, name), form.fraction, form.shape)
+            arguments[name] = Pixels(values, None)
+        with tracing(parameters):
+            self.results = dict(body(arguments))
+
+        self._values: dict[str, Record] = {}
+        channels = {name: self._lay_out(name, result) for name, result in self.results.items()}
+        self.outputs = tuple(
+            replace(port, lanes=1, per_frame=True)
+            if self.results[port.name].level == "frame"
+            else port
+            for port in _ports("m_axis", channels, parameters.unroll)
+        )
+        self._geometry = Geometry(each.node for each in leaves([*self._values.values()]))
+        rows, columns = self._geometry.least_size
+        self.least_size = rows, max(columns, LEAST_WIDTH)
+
+    def _lay_out(self, name: str, result: Pixels) -> tuple[Channel, ...]:
+        """An output that declares no type gets the narrowest that holds it."""
+        values: list[Expr] = [*result.values.flat]
+        if result.names:  # of unlike things, so that each has a type of its own
+            kinds = [_type_of([each]) for each in values]
+            offsets = np.cumsum([0, *(kind.bits for kind in kinds)]).tolist()
+            channels = tuple(
+                replace(kind.channels[0], name=own, offset=offset)
+                for own, kind, offset in zip(result.names, kinds, offsets, strict=False)
+            )
+        else:
+            kind = result.declared or _type_of(values)[result.shape]
+            values, channels = [each.round(kind.fraction) for each in values], kind.channels
+        self._values[name] = Record(
+            **{c.name: v.raw for c, v in zip(channels, values, strict=True)}
+        )
+        return channels
+
+    def size_of(self, name: str, height: int, width: int) -> tuple[int, int]:
+        """An output's height and width, given the inputs'."""
+        if self.results[name].level == "frame":
+            return 1, 1
+        extent = self._geometry.extent_of(each.node for each in leaves(self._values[name]))
+        return (extent or Extent()).size(height, width)
+
+    @users_datapath()
+    def evaluate(self, frames: Sequence[Array]) -> list[Array]:
+        """Each output's underlying integers, shaped (height, width, channels) as are `frames`."""
+        given: list[Any] = [frame[..., n] for frame in frames for n in range(frame.shape[2])]
+        given += [value for s in self.parameters.settings() for value in np.ravel(s.reset)]
+        names = (each.node.detail for each in leaves([self._pixel, self._settings]))
+        outputs = [leaves(each) for each in self._values.values()]
+        return evaluate_frames(outputs, dict(zip(names, given, strict=True)), frames[0].shape[:2])
+
+    @users_datapath()
+    def core(self, name: str) -> Core:
+        parameters = self.parameters
+        self.require_size(parameters.height, parameters.width, "the frame")
+        settings = parameters.settings(least_size=self.least_size)
+        circuit = chained(
+            self._values,
+            joined(self.inputs),
+            settings=settings_layout(settings),
+            technology=TARGETS[parameters.target].technology(parameters.clock),
+            phases=parameters.fold,
+        )
+        return Core(
+            name=name,
+            parameters=parameters,
+            settings=settings,
+            circuit=circuit,
+            inputs=self.inputs,
+            outputs=self.outputs,
+            output_sizes=lambda *size: [self.size_of(port.name, *size) for port in self.outputs],
+            skew=_SKEW if len(self.inputs) > 1 else 0,
+        )
+
+    def require_size(self, height: int, width: int, what: str) -> None:
+        rows, columns = self._geometry.least_size
+        if height < rows or width < columns:
+            raise InputError(
+                f"{what} is {width}x{height}, and this core needs at least {columns}x{rows}; "
+                "use a larger frame, or a smaller window or another --border"
+            )
+
+
+def _array(symbol: Any, fraction: int, shape: tuple[int, ...]) -> Any:
+    return np.array([each.scaled(fraction) for each in leaves(symbol)], object).reshape(shape)
+
+
+def _type_of(values: Sequence[Expr]) -> Type:
+    raw, fraction = align(*values)
+    bounds = Range(min(each.range.lo for each in raw), max(each.range.hi for each in raw))
+    if bounds.width > LARGEST_BITS:
+        message = (
+            f"this output needs {bounds.width} bits, and {LARGEST_BITS} is the most; shift it right"
+        )
+        raise DatapathError(message, values[0].node.source)
+    return Type(bounds.width, bounds.signed, fraction)
+
+
+def _ports(
+    side: str, channels: Mapping[str, tuple[Channel, ...]], lanes: int
+) -> tuple[VideoPort, ...]:
+    """A side with one stream leaves it unnamed."""
+    for name in channels:
+        check_identifier(f"{side}_{name}", "the port")
+    return tuple(
+        VideoPort(name, f"{side}_{name}" if len(channels) > 1 else side, own, lanes)
+        for name, own in channels.items()
+    )

@@ -1,0 +1,128 @@
+"""The operations that know of frames. Each is the `detail` of a datapath node of kind FRAME."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rasterloom.hdl.borders import Border
+from rasterloom.hdl.datapath import Expr, Range, as_expr
+from rasterloom.hdl.datapath.expr import align
+from rasterloom.hdl.datapath.graph import Node, Op
+from rasterloom.hdl.window import COLUMNS, ROWS
+
+
+@dataclass(frozen=True)
+class Shift:
+    """The operand's pixel that is `offset` farther along `axis`.
+
+    A `valid` window leaves out `margins` before and after, whichever of its taps are used.
+    """
+
+    axis: int
+    offset: int
+    border: Border
+    constant: int
+    margins: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Every second row and column of the operand, from the first."""
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """Each row, or each column, of the operand twice."""
+
+    axis: int
+
+
+@dataclass(frozen=True)
+class Coordinate:
+    """The row or column number, in a frame that has been halved `level` times."""
+
+    axis: int
+    level: int
+
+
+@dataclass(frozen=True)
+class Sum:
+    """The sum of the operands, which are rows of `columns` terms."""
+
+    columns: int
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """A constant that hides its value from simplification, so that terms stay alike for folding."""
+
+    value: int
+
+
+@dataclass(frozen=True)
+class Phased:
+    """Operand n in phase n, as part of folded sum number `fold`."""
+
+    fold: int
+
+
+@dataclass(frozen=True)
+class Accumulate:
+    """The operand's sum over the phases."""
+
+
+@dataclass(frozen=True)
+class FrameSum:
+    """The operand's sum over the frame."""
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """One `field` (value, x, y) of the pixel at `place`, among the `count` least or greatest."""
+
+    count: int
+    largest: bool
+    place: int
+    field: int
+
+
+@dataclass(frozen=True)
+class Called:
+    """One channel of what another core makes of the operands. See `chaining`."""
+
+    core: Any
+    channel: int
+
+
+def frame_op(detail: object, operands: Sequence[Expr], bounds: Range) -> Expr:
+    if bounds.lo == bounds.hi:
+        return as_expr(bounds.lo)
+    return Expr(Node(Op.FRAME, tuple(each.node for each in operands), bounds, detail))
+
+
+def window(
+    value: Expr, rows: Sequence[int], columns: Sequence[int], border: Border, constant: int = 0
+) -> list[list[Expr]]:
+    """`value` at these offsets, indexed [row][column]."""
+    raw = int(constant) << value.fraction if border == "constant" else 0
+
+    def along(axis: int, source: Expr, offsets: Sequence[int]) -> list[Expr]:
+        margins = (max(-min(offsets), 0), max(*offsets, 0)) if border == "valid" else (0, 0)
+        lo, hi = source.range
+        bounds = Range(min(lo, raw), max(hi, raw)) if border == "constant" else source.range
+        return [
+            frame_op(Shift(axis, int(offset), border, raw, margins), [source], bounds)
+            if offset or any(margins)
+            else source
+            for offset in offsets
+        ]
+
+    # Rows come first, so that all the taps of a row share its line buffer.
+    block = (along(COLUMNS, row, columns) for row in along(ROWS, value.raw, rows))
+    return [[tap.scaled(value.fraction) for tap in row] for row in block]
+
+
+def summed(terms: Sequence[Expr], *, columns: int) -> Expr:
+    values, fraction = align(*terms)
+    bounds = Range(*(sum(each.range[end] for each in values) for end in (0, 1)))
+    return frame_op(Sum(columns), values, bounds).scaled(fraction)

@@ -1,0 +1,204 @@
+"""Compiles a graph of frames into one statically scheduled block: a scan, and a datapath.
+
+With a single stream through it, branches that meet again cannot deadlock.
+"""
+
+from collections.abc import Callable, Mapping
+from math import ceil
+from typing import Any
+
+from amaranth.lib import data
+
+from rasterloom.gen.kernel.alignment import Alignment, View
+from rasterloom.gen.kernel.frames import FrameSum, Ranked
+from rasterloom.gen.kernel.geometry import Extent, Geometry
+from rasterloom.gen.kernel.lanes import Lanes, rebuilt
+from rasterloom.gen.kernel.sinks import Picture, frame_sum, picture, ranking
+from rasterloom.gen.kernel.sums import expand_sums
+from rasterloom.hdl.chain import Chain
+from rasterloom.hdl.datapath import (
+    Expr,
+    Kept,
+    Pipeline,
+    Record,
+    Technology,
+    any_of,
+    as_expr,
+    from_leaves,
+    leaves,
+    symbols,
+    total,
+    where,
+)
+from rasterloom.hdl.datapath.expr import narrow
+from rasterloom.hdl.datapath.graph import Node, attributed_to
+from rasterloom.hdl.datapath.records import range_of
+from rasterloom.hdl.datapath.sharing import share
+from rasterloom.hdl.latency import Latency, Rate
+from rasterloom.hdl.scan import Scan, scanned
+from rasterloom.hdl.stretch import Stretch
+from rasterloom.hdl.video import lanes_of, pixel_of
+from rasterloom.hdl.window import COLUMNS, ROWS, Raster
+
+_REDUCED = "per frame"
+
+
+def traced_stencil(
+    function: Callable[[Any, Any], Any], layout: Any, *, settings: data.StructLayout, **options: Any
+) -> Chain:
+    """The `stencil` of `function(pixel, settings)`, which gives the pixel of one output."""
+    result = function(
+        symbols(pixel_of(layout), "pixel"), symbols(settings, "settings", steady=True)
+    )
+    return stencil({"result": result}, layout, settings=settings, **options)
+
+
+def stencil(
+    outputs: Mapping[str, Any],
+    layout: Any,
+    *,
+    settings: data.StructLayout,
+    technology: Technology,
+    phases: int = 1,
+) -> Chain:
+    """A block that takes video of `layout`, and gives `outputs` as `Shell` describes.
+
+    Each output is a nested value, made from the `symbols` of the "pixel" and of the "settings".
+    """
+    widths, heights = (range_of(settings[side].shape) for side in ("width", "height"))
+    program = _Program(outputs, layout, phases, (heights.hi, widths.hi))
+    stages: dict[str, Any] = {}
+    stretch = program.geometry.input_stride
+    for doubling in range(stretch.bit_length() - 1):
+        stages[f"stretch_{doubling}"] = Stretch(layout, max_width=widths.hi << doubling)
+
+    beats = scanned(
+        layout, max_width=widths.hi * stretch, phases=phases, grid=program.geometry.grid
+    )
+    pipeline = Pipeline(program.datapath, beats, technology=technology, settings=settings)
+    # A word of a line buffer is read (beats a line - 1) * phases + 1 cycles after it was written.
+    needed = ceil((pipeline.turnaround - 1) / phases)
+    stages["scan"] = scan = Scan(
+        layout,
+        beats,
+        lag=program.lag,
+        full_rate_width=max(needed, 0) * lanes_of(layout) + 1,
+        rest=max(pipeline.turnaround - 1, 0),
+        widths=range(widths.lo, widths.hi + 1),
+    )
+    chain = Chain({**stages, "datapath": pipeline}, settings=settings)
+    chain.rate = Rate(
+        pixels_per_beat=scan.rate.pixels_per_beat,
+        cycles_per_beat=scan.rate.cycles_per_beat * stretch**2,
+        full_rate_width=scan.rate.full_rate_width,
+        narrow_cycles_per_beat=scan.rate.narrow_cycles_per_beat * stretch**2,
+    )
+    return chain
+
+
+class _Program:
+    """The passes, in order."""
+
+    def __init__(
+        self, outputs: Mapping[str, Any], layout: Any, phases: int, size: tuple[int, int]
+    ) -> None:
+        self._outputs, self._size = outputs, size
+        self._inputs = leaves(symbols(pixel_of(layout), "pixel"))
+        roots = [leaf.node for each in outputs.values() for leaf in leaves(each)]
+        roots = share(expand_sums(share(roots), phases))
+        self.geometry = geometry = Geometry(roots)
+
+        remaining = iter(roots)
+        self._roots = {
+            name: [next(remaining) for _ in leaves(each)] for name, each in outputs.items()
+        }
+        self._views: dict[object, View] = {}
+        for name, nodes in self._roots.items():
+            if geometry.per_frame.isdisjoint(nodes):
+                extent = geometry.extent_of(nodes) or Extent()
+                # Outputs of one size stay abreast, so that a consumer may wait for all of them.
+                self._views[name] = View(nodes, extent, group=extent.levels)
+        for node in geometry.nodes:
+            if isinstance(node.detail, FrameSum | Ranked):
+                extent = geometry.extent_of(node.operands) or Extent()
+                self._views[node.operands] = View(node.operands, extent, group=_REDUCED)
+
+        views = list(self._views.values())
+        self._alignment = Alignment(geometry, views, lanes_of(layout))
+        rows, beats = (
+            max(self._alignment.lags[v][axis] for v in views) for axis in (ROWS, COLUMNS)
+        )
+        self.lag = Latency(rows=rows, beats=beats)
+
+    def datapath(self, beat: Record, settings: Record) -> Kept:
+        raster = Raster(beat, max_height=self._size[ROWS] * self.geometry.input_stride)
+        inputs = [
+            {
+                symbol.node.detail: value
+                for symbol, value in zip(self._inputs, leaves(pixel), strict=True)
+            }
+            for pixel in beat.pixels
+        ]
+        lanes = Lanes(self.geometry, self._alignment, raster, inputs)
+        pictures = {
+            key: picture(
+                view, self._alignment.lags[view], self.geometry.strides(view.extent), raster, lanes
+            )
+            for key, view in self._views.items()
+        }
+        pictures |= self._reduced(pictures, raster, lanes)
+
+        beats = {}
+        for name, like in self._outputs.items():
+            image = pictures[name]
+            pixels = [
+                from_leaves((where(used, each, 0) for each in values), like=like)
+                for used, values in zip(image.used, image.values, strict=True)
+            ]
+            beats[name] = Record(pixels=pixels, edges=image.edges, last_lane=total(image.used[1:]))
+        if len(beats) == 1:
+            return Kept(beats[name], when=pictures[name].keep)
+        kept = {
+            name: Record(**vars(each), keep=pictures[name].keep) for name, each in beats.items()
+        }
+        return Kept(Record(**kept), when=any_of([each.keep for each in kept.values()]))
+
+    def _reduced(
+        self, pictures: Mapping[object, Picture], raster: Raster, lanes: Lanes
+    ) -> dict[object, Picture]:
+        """The outputs that have one pixel a frame. It leaves when the whole frame has passed."""
+        reduced = [view for view in self._views.values() if view.group == _REDUCED]
+        if not reduced:
+            return {}
+        at = self._alignment.lags[reduced[0]]
+        values: dict[Node, Expr] = {}
+        rankings: dict[object, list[list[Expr]]] = {}
+
+        def value(node: Node) -> Expr:
+            return values[node] if node in values else lanes.read(node, at, 0)
+
+        for node in (each for each in self.geometry.nodes if each in self.geometry.per_frame):
+            with attributed_to(node.source):
+                match node.detail:
+                    case FrameSum():
+                        values[node] = frame_sum(pictures[node.operands], node.range)
+                    case Ranked(count, largest, place, field):
+                        if (key := (node.operands, count, largest)) not in rankings:
+                            size = self._views[node.operands].extent.size(*self._size)
+                            rankings[key] = ranking(
+                                pictures[node.operands], node.detail, size, raster
+                            )
+                        values[node] = narrow(
+                            rankings[key][place][field].wrap_to(node.range), node.range
+                        )
+                    case _:
+                        values[node] = rebuilt(node, [value(each) for each in node.operands])
+
+        ends = raster.step & raster.real(at) & raster.edge(at, ROWS, 1)
+        ends &= raster.ends_among(at, COLUMNS, range(raster.lanes))
+        edges = Record(left=1, right=1, top=1, bottom=1)
+        return {
+            name: Picture(ends, edges, [as_expr(1)], [[value(each) for each in nodes]])
+            for name, nodes in self._roots.items()
+            if name not in self._views
+        }

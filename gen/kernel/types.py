@@ -1,0 +1,60 @@
+"""The types of a kernel's inputs, outputs and run-time parameters."""
+
+from dataclasses import dataclass, replace
+from math import prod
+
+from rasterloom.hdl.datapath import DatapathError, Range
+from rasterloom.hdl.video import Channel, rgb
+
+LARGEST_BITS = 60
+
+
+@dataclass(frozen=True)
+class Type:
+    """An integer of `bits`, over 2 ** `fraction`. Index it for several channels, as in `u8[3]`."""
+
+    bits: int
+    signed: bool = False
+    fraction: int = 0
+    shape: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.bits <= LARGEST_BITS:
+            raise DatapathError(f"a type has 1 to {LARGEST_BITS} bits, not {self.bits}")
+
+    def __getitem__(self, shape: int | tuple[int, ...]) -> "Type":
+        return replace(self, shape=shape if isinstance(shape, tuple) else (shape,))
+
+    @property
+    def range(self) -> Range:
+        """Of the underlying integer."""
+        return Range.of_bits(self.bits, signed=self.signed)
+
+    @property
+    def channels(self) -> tuple[Channel, ...]:
+        """Its place in `tdata`. Three channels are taken for red, green and blue."""
+        names = [f"c{n}" for n in range(prod(self.shape))] if self.shape else ["value"]
+        plain = [Channel(name, n * self.bits, self.bits) for n, name in enumerate(names)]
+        placed = rgb(self.bits) if self.shape == (3,) else plain
+        return tuple(replace(each, signed=self.signed, fraction=self.fraction) for each in placed)
+
+    def __str__(self) -> str:
+        if self.fraction:
+            return f"Fixed({self.bits}, {self.fraction}{'' if self.signed else ', signed=False'})"
+        return f"{'Int' if self.signed else 'UInt'}({self.bits})"
+
+
+def UInt(bits: int) -> Type:  # noqa: N802
+    return Type(bits)
+
+
+def Int(bits: int) -> Type:  # noqa: N802
+    return Type(bits, signed=True)
+
+
+def Fixed(bits: int, fraction: int, *, signed: bool = True) -> Type:  # noqa: N802
+    """`bits` in all, of which `fraction` are behind the point."""
+    return Type(bits, signed, fraction)
+
+
+u8, u16, i8, i16 = UInt(8), UInt(16), Int(8), Int(16)

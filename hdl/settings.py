@@ -1,0 +1,91 @@
+"""The values that a circuit runs with, and where they lie in its register map."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from amaranth.lib import data
+
+from rasterloom.hdl.framing import FAULTS
+
+_LEAST_ADDRESS_BITS = 12
+_FIRST_SETTING = 0x40  # Below it is room for registers that every core has.
+_FIRST_ARRAY = 0x400
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number, or an array of them if `reset` is a tuple. With only one value, a constant."""
+
+    name: str
+    values: range
+    reset: int | tuple[int, ...]
+    help: str
+
+    @property
+    def shape(self) -> Any:
+        reset = self.reset
+        return (
+            data.ArrayLayout(self.values, len(reset)) if isinstance(reset, tuple) else self.values
+        )
+
+
+def settings_layout(settings: Sequence[Setting]) -> data.StructLayout:
+    """The layout of a `settings` port, from which a datapath learns each setting's range."""
+    return data.StructLayout({setting.name: setting.shape for setting in settings})
+
+
+@dataclass(frozen=True)
+class Register:
+    """One 32-bit word of the map, or one for each of `reset`. A write outside `values` is refused.
+
+    A negative value is written, and reads back, in two's complement.
+    """
+
+    name: str
+    offset: int
+    access: Literal["read-only", "read-write", "write-1-to-clear"]
+    reset: int | tuple[int, ...]
+    values: range
+    help: str
+
+    @property
+    def resets(self) -> tuple[int, ...]:
+        return self.reset if isinstance(self.reset, tuple) else (self.reset,)
+
+    @property
+    def index_bits(self) -> int:
+        """The low bits of a word address that choose among this register's words."""
+        return (len(self.resets) - 1).bit_length()
+
+    def writes(self, values: Iterable[int]) -> list[tuple[int, int]]:
+        """The offsets and words that store `values`."""
+        return [(self.offset + 4 * at, int(value) % (1 << 32)) for at, value in enumerate(values)]
+
+
+def register_map(settings: Sequence[Setting], identity: int) -> list[Register]:
+    """The registers that every core has, then the single settings, and then the arrays."""
+    word, faults = range(1 << 32), range(1 << len(FAULTS))
+    registers = [
+        Register("id", 0x00, "read-only", identity, word, "checksum of the core's parameters"),
+        Register("status", 0x04, "write-1-to-clear", 0, word, "faults seen on the inputs"),
+        Register("irq_enable", 0x08, "read-write", faults[-1], word, "status bits that raise irq"),
+        Register("frames", 0x0C, "read-only", 0, word, "frames that have come out whole"),
+        Register("hold", 0x10, "read-write", 0, range(2), "while 1, new settings wait"),
+    ]
+    offset = _FIRST_SETTING
+    for each in sorted(settings, key=lambda each: isinstance(each.reset, tuple)):
+        size = 4
+        if isinstance(each.reset, tuple):  # aligned to its size, so that decoding needs no adder
+            size <<= (len(each.reset) - 1).bit_length()
+            offset = -(-max(offset, _FIRST_ARRAY) // size) * size
+        registers.append(
+            Register(each.name, offset, "read-write", each.reset, each.values, each.help)
+        )
+        offset += size
+    return registers
+
+
+def address_bits(registers: Sequence[Register]) -> int:
+    last = registers[-1]
+    return max((last.offset + 4 * len(last.resets) - 1).bit_length(), _LEAST_ADDRESS_BITS)

@@ -1,0 +1,139 @@
+"""The catalogue entry of any core that is written as a kernel, and its host code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rasterloom.entry import Device, Entry, Product
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.kernel.definition import Kernel
+from rasterloom.gen.kernel.design import Design
+from rasterloom.gen.kernel.parameters import KernelParameters
+from rasterloom.gen.kernel.samples import natural_format, to_frame, to_integers, to_values
+from rasterloom.gen.options import Options, output_file
+from rasterloom.hdl.datapath import Range
+from rasterloom.hdl.video import VideoPort
+from rasterloom.sim.beats import Frame
+from rasterloom.sim.images import (
+    PICTURE_SUFFIXES,
+    Array,
+    ArrayOrFile,
+    encode_image,
+    name_of,
+    read_samples,
+    require_same_size,
+    with_channels,
+)
+from rasterloom.sim.matrices import encode_values, stretched
+
+Designer = Callable[[Any], Design]
+
+# A run holds each output a few times over, as 64-bit integers.
+LARGEST_OUTPUT = 1 << 28
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelRunOptions(Options):
+    output: Path | None = output_file(
+        "the result; further images go beside it, with their names added",
+        (".npy", ".csv", ".pfm", ".png", ".tif", ".tiff", ".pgm", ".ppm", ".bmp"),
+    )
+    preview: Path | None = output_file(
+        "a picture of it, stretched to full contrast", PICTURE_SUFFIXES
+    )
+
+
+def kernel_entry(name: str, design: Designer, inputs: tuple[str, ...], **rest: Any) -> Entry:
+    """An entry from `design(parameters)`. Unless given a model, the design on NumPy is its own."""
+    defaults: dict[str, Any] = {
+        "model": lambda parameters, frames: design(parameters).evaluate(frames),
+        "generate": lambda parameters: design(parameters).core(name),
+        "scenery": partial(_scenery, design),
+        "telling_width": lambda parameters: design(parameters).least_size[1] + 16,
+        "run_options": KernelRunOptions,
+        "host": partial(_host, design, inputs),
+        "throughput": lambda p, fps: {"megapixels_per_second": p.width * p.height * fps / 1e6},
+    }
+    return Entry(name=name, inputs=inputs, **defaults | rest)
+
+
+def entry_of(kernel: Kernel) -> Entry:
+    return kernel_entry(
+        kernel.name,
+        kernel.design,
+        kernel.inputs,
+        summary=(kernel.__doc__ or "a kernel").strip().splitlines()[0],
+        parameters=kernel.parameters,
+        inline=lambda parameters, images: kernel(*images),
+        cacheable=False,
+    )
+
+
+def _scenery(
+    design: Designer, parameters: KernelParameters, rng: np.random.Generator, size: tuple[int, int]
+) -> list[Frame]:
+    """Noise over the whole range, with runs of like values in which small differences tell."""
+    frames = []
+    for port in design(parameters).inputs:
+        lo, hi = Range.of_bits(port.channels[0].bits, signed=port.channels[0].signed)
+        noise = rng.integers(lo, hi + 1, (*size, len(port.channels)))
+        calm = np.clip(noise[:1, :1] + noise % 5, lo, hi)
+        frames.append(np.where(np.indices(size).sum(axis=0)[..., None] % 11 < 4, calm, noise))
+    return frames
+
+
+def _host(
+    designer: Designer,
+    names: Sequence[str],
+    inputs: Sequence[ArrayOrFile],
+    options: KernelRunOptions,
+    device: Device,
+) -> Product:
+    images = [read_samples(each, name) for each, name in zip(inputs, names, strict=True)]
+    called = [name_of(each, name) for each, name in zip(inputs, names, strict=True)]
+    for image, name in zip(images, called, strict=True):
+        require_same_size(image, name, images[0], called[0])
+    design = designer(device.configure(images[0], called[0], **natural_format(images)))
+    height, width = images[0].shape[:2]
+    design.require_size(height, width, called[0])
+    frames = [
+        to_frame(with_channels(image, len(port.channels)), port, name)
+        for image, port, name in zip(images, design.inputs, called, strict=True)
+    ]
+    for port in design.outputs:
+        numbers = np.prod(design.size_of(port.name, height, width)) * len(port.channels)
+        if numbers > LARGEST_OUTPUT:
+            raise InputError(
+                f"{port.name} would be {numbers:,} numbers; stay under {LARGEST_OUTPUT:,}"
+            )
+
+    arrays, raw, figures = {}, {}, {}
+    for frame, port in zip(device.process(frames), design.outputs, strict=True):
+        shape = design.results[port.name].shape
+        arrays[port.name], raw[port] = (
+            to_values(frame, port, shape),
+            to_integers(frame, port, shape),
+        )
+        if port.per_frame:
+            figures[port.name] = _described(arrays[port.name], port)
+
+    saved = [port for port in design.outputs if not port.per_frame] or design.outputs
+    files = {}
+    if path := options.output:
+        for port in saved:
+            own = path if port is saved[0] else path.with_stem(f"{path.stem}_{port.name}")
+            files[own] = encode_values(raw[port], arrays[port.name], own)
+    if path := options.preview:
+        files[path] = encode_image(stretched(arrays[saved[0].name]), path.suffix.lower())
+    return Product(arrays=arrays, files=files, figures=figures)
+
+
+def _described(values: Array, port: VideoPort) -> Any:
+    """A result of the whole frame, for JSON."""
+    if port.channels[0].name == "value0":
+        return [{"value": value, "x": int(x), "y": int(y)} for value, x, y in values.tolist()]
+    return values.tolist()

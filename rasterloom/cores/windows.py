@@ -1,0 +1,95 @@
+"""The catalogue entries of the sliding-window cores."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rasterloom.cores.kernels import kernel_entry
+from rasterloom.entry import Entry
+from rasterloom.gen.cores import windows
+from rasterloom.gen.kernel.context import tracing
+from rasterloom.gen.kernel.pixels import lift
+from rasterloom.hdl.datapath import DatapathError, Record
+from rasterloom.sim.beats import Frame
+from rasterloom.sim.golden import windows as golden
+
+
+def _window(p: windows.WindowParameters, image: Frame, border: golden.Border) -> list[Frame]:
+    return [golden.windows(image, p.shape, border)]
+
+
+def _sad(p: windows.SadParameters, image: Frame, border: golden.Border) -> list[Frame]:
+    sums = golden.sad(image, p.weights, border)
+    return [sums, golden.best(sums, 1, largest=False)]
+
+
+def _conv2d(p: windows.Conv2dParameters, image: Frame, border: golden.Border) -> list[Frame]:
+    sums = golden.conv2d(image, p.weights, border) >> p.shift
+    return [np.clip(sums, 0, 2**p.bits - 1) if p.result == "pixel" else sums]
+
+
+def _correntropy(
+    p: windows.CorrentropyParameters, image: Frame, border: golden.Border
+) -> list[Frame]:
+    sums = golden.correntropy(image, p.weights, border, p.sigma)
+    return [sums, golden.best(sums, 2, largest=True)]
+
+
+def _inline(
+    algorithm: windows.Algorithm, p: windows.WindowParameters, images: Sequence[Any]
+) -> Any:
+    if len(images) != 1:
+        raise DatapathError(f"{p.top} takes one image, not {len(images)}")
+    if (
+        isinstance(p, windows.WeightedParameters)
+        and not p.fixed
+        and (p.weights == p.unloaded()).all()
+    ):
+        raise DatapathError(f"inside a kernel, {p.top} has no registers; give it a {p.FIXED}=")
+    with tracing(p):
+        outputs = algorithm(p, lift(images[0]), windows.weights_of(p))
+    return Record(**outputs) if len(outputs) > 1 else outputs.popitem()[1]
+
+
+def _entry(
+    parameters: type[windows.WindowParameters],
+    algorithm: windows.Algorithm,
+    model: Callable[..., list[Frame]],
+    summary: str,
+) -> Entry:
+    return kernel_entry(
+        parameters.top,
+        partial(windows.design, algorithm),
+        ("image",),
+        summary=summary,
+        parameters=parameters,
+        model=lambda p, frames: model(p, frames[0], golden.Border(p.border, p.border_value)),
+        inline=partial(_inline, algorithm),
+    )
+
+
+ENTRIES = (
+    _entry(
+        windows.WindowParameters,
+        windows.bare_window,
+        _window,
+        "each pixel's whole window, for a datapath of your own",
+    ),
+    _entry(
+        windows.SadParameters,
+        windows.sad,
+        _sad,
+        "the sum of absolute differences from a template, and the best position",
+    ),
+    _entry(
+        windows.Conv2dParameters, windows.conv2d, _conv2d, "convolution with signed coefficients"
+    ),
+    _entry(
+        windows.CorrentropyParameters,
+        windows.correntropy,
+        _correntropy,
+        "the summed Gaussian of differences from a template, and the two best positions",
+    ),
+)

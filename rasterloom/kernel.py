@@ -1,0 +1,94 @@
+"""The kernel language: write an image algorithm as a function. docs/kernels.md describes it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rasterloom import catalogue
+from rasterloom.gen.kernel.context import current
+from rasterloom.gen.kernel.definition import Kernel as kernel  # noqa: N813
+from rasterloom.gen.kernel.library import (
+    divide,
+    fixed,
+    maximum,
+    median,
+    minimum,
+    popcount,
+    saturate,
+    sort,
+    sqrt,
+    table,
+    where,
+    wrap,
+)
+from rasterloom.gen.kernel.pixels import lift, stack
+from rasterloom.gen.kernel.spatial import (
+    convolve,
+    coordinates,
+    correlate,
+    downsample,
+    frame_sum,
+    largest,
+    offset,
+    smallest,
+    upsample,
+    window,
+)
+from rasterloom.gen.kernel.types import Fixed, Int, UInt, i8, i16, u8, u16
+
+__all__ = [
+    "Fixed",
+    "Int",
+    "UInt",
+    "convolve",
+    "coordinates",
+    "core",
+    "correlate",
+    "divide",
+    "downsample",
+    "fixed",
+    "frame_sum",
+    "i8",
+    "i16",
+    "kernel",
+    "largest",
+    "maximum",
+    "median",
+    "minimum",
+    "offset",
+    "popcount",
+    "saturate",
+    "smallest",
+    "sort",
+    "sqrt",
+    "stack",
+    "table",
+    "u8",
+    "u16",
+    "upsample",
+    "where",
+    "window",
+    "wrap",
+]
+
+
+def core(name: str, **parameters: Any) -> Callable[..., Any]:
+    """A catalogue core as a function of images, for use inside a kernel.
+
+    Its `parameters` are fixed. Size, part, clock and border come from the kernel.
+    """
+    entry = catalogue.find(name)
+
+    def apply(*images: Any) -> Any:
+        outer = current().as_dict()
+        inherited = {key: outer[key] for key in _INHERITED if key in entry.parameters.options()}
+        if images:
+            first = lift(images[0])
+            inherited["color"] = "rgb" if first.shape == (3,) else "grey"
+            if "bits" in entry.parameters.options():
+                inherited["bits"] = max(8, *(each.range.width for each in first.values.flat))
+        return entry.inline(entry.parameters.resolve(inherited | parameters), images)
+
+    return apply
+
+
+_INHERITED = ("width", "height", "target", "clock", "border", "border_value", "fold")

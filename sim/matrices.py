@@ -1,0 +1,111 @@
+"""Arrays of numbers as files: coefficients to read, and results to write."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+
+from rasterloom.gen.errors import InputError
+from rasterloom.sim.images import Array, encode_image, read_array, read_samples, with_channels
+
+LARGEST_TEXT_BYTES = 1 << 20
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+_AS_TYPED = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--", "[]")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def read_matrix(path: Path) -> Array:
+    """The numbers in a table of text, a `.npy` file, or a picture, which is taken as grey."""
+    if path.suffix.lower() in _TEXT_SUFFIXES:
+        return _read_table(path)
+    if path.suffix.lower() == ".npy" and (array := read_array(path)).ndim != 3:
+        return np.array(array)
+    return with_channels(read_samples(path, "array"), 1)[..., 0]
+
+
+def _read_table(path: Path) -> Array:
+    """Rows of numbers, with any title or header above them."""
+    try:
+        if path.stat().st_size > LARGEST_TEXT_BYTES:
+            raise InputError(
+                f"{path} is over {LARGEST_TEXT_BYTES >> 20} MiB; give a table of weights"
+            )
+        lines = path.read_text(encoding="utf-8-sig").translate(_AS_TYPED).splitlines()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+    rows: list[list[str]] = []
+    for number, line in enumerate(lines, 1):
+        cells = _cells(line.partition("#")[0])
+        wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+        if not cells or (not rows and _is_title(cells)):
+            continue
+        if wrong:
+            raise InputError(
+                f"{path}, line {number}: {wrong[0]!r} is not a plain number; correct it"
+            )
+        if rows and len(cells) != len(rows[0]):
+            raise InputError(f"{path}, line {number} has {len(cells)} numbers, not {len(rows[0])}")
+        rows.append(cells)
+    if not rows:
+        raise InputError(f"{path} has no rows of numbers; give one line for each row")
+    return np.array(rows, float)
+
+
+def _is_title(cells: list[str]) -> bool:
+    """It starts with a word, or has letters and no number. Anything else may be a mistyped row."""
+    wordy = re.search(r"[^\W\d]", "".join(cells)) and not any(map(_NUMBER.fullmatch, cells))
+    return bool(wordy or re.match(r"[^\W\d]{2}", cells[0]))
+
+
+def _cells(line: str) -> list[str]:
+    """A comma parts cells only where nothing else does, since it may also be a decimal point."""
+    line = line.strip().rstrip(",;")
+    separator = next((each for each in ";\t|," if each in line), None)
+    cells = (
+        next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        if separator
+        else line.split()
+    )
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def encode_values(integers: Array, values: Array, path: Path) -> bytes:
+    """`.npy` and pictures hold the underlying `integers`; `.csv` and `.pfm` hold their `values`."""
+    suffix, channels = path.suffix.lower(), int(np.prod(integers.shape[2:]))
+    if suffix == ".npy":
+        return encode_image(integers, suffix)
+    if suffix == ".csv":
+        file = io.BytesIO()
+        rows = np.atleast_2d(values)
+        style = "%d" if rows.dtype.kind in "iu" else "%.17g"
+        np.savetxt(file, rows.reshape(len(rows), -1), fmt=style, delimiter=",")
+        return file.getvalue()
+    if integers.ndim < 2 or channels not in (1, 3) or (suffix == ".pfm" and channels > 1):
+        raise InputError(f"{path} cannot hold a result of shape {integers.shape}; use .npy")
+    picture = integers.reshape(*integers.shape[:2], *[3] * (channels == 3))
+    if suffix == ".pfm":
+        return encode_image(values.reshape(picture.shape).astype(np.float32), suffix)
+    least, most = int(picture.min()), int(picture.max())
+    deep = integers.dtype != np.uint8 and channels == 1 and suffix != ".bmp"
+    if least < 0 or most >> (16 if deep else 8):
+        raise InputError(
+            f"{path} cannot hold values from {least} to {most}; use .npy, and --preview to see it"
+        )
+    return encode_image(picture.astype(np.uint16 if deep else np.uint8), suffix)
+
+
+def stretched(values: Array) -> Array:
+    """A picture with the least value black and the greatest white."""
+    image = np.atleast_2d(values).astype(float)
+    if image.shape[2:] != (3,):
+        image = image.reshape(*image.shape[:2], -1).mean(axis=2)
+    levels: Array = np.rint(255 * (image - image.min()) / (np.ptp(image) or 1))
+    return levels.astype(np.uint8)
