@@ -144,7 +144,7 @@ class Kernel:
             kind = kinds[-1] if kinds else declared
             return {name: self._checked(each, kind) for name, each in result.items()}
         if isinstance(result, tuple) and not hasattr(result, "_asdict"):
-            kinds = [declared] * len(result) if isinstance(declared, Type) else kinds
+            kinds = (declared,) * len(result) if isinstance(declared, Type) else kinds
             if kinds and len(kinds) != len(result):
                 raise self._mistake(
                     f"the kernel declares {len(kinds)} results, and has {len(result)}"
