@@ -21,6 +21,7 @@ lint: .venv/dev.done
 bench: .venv/dev.done  ## measure every figure in the docs; needs RASTERLOOM_DATA
 	$(BIN)/python -m benchmarks.stereo
 	$(BIN)/python -m benchmarks.kernels
+	$(BIN)/python -m benchmarks.windows
 	$(BIN)/python -m benchmarks.tables
 
 delays: .venv/dev.done  ## measure the operator delays that the pipeliner works from

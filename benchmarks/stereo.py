@@ -1,8 +1,6 @@
 """Measures `stereo`: accuracy, area, clock, and the time to generate and to simulate."""
 
-import statistics
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ import numpy as np
 from skimage.data import stereo_motorcycle
 
 from benchmarks import middlebury
-from benchmarks.record import ROOT, data_folder, save, timed
+from benchmarks.record import FULL_HD, ROOT, data_folder, median_seconds, routed, save, timed
 from rasterloom.sim.disparity import accuracy, read_disparity
 from rasterloom.sim.golden.stereo import fill_holes
 from rasterloom.sim.images import Array, read_image
@@ -39,13 +37,8 @@ def sgbm(left: Array, right: Array) -> Array:
 
 
 def sgbm_speed(left: Array, right: Array) -> dict[str, Any]:
-    cv2.setNumThreads(1)
-    matcher, times = cv2.StereoSGBM.create(**SGBM), []
-    for _ in range(9):
-        began = time.perf_counter()
-        matcher.compute(left, right)
-        times.append(time.perf_counter() - began)
-    fps = 1 / statistics.median(times)
+    matcher = cv2.StereoSGBM.create(**SGBM)
+    fps = 1 / median_seconds(lambda: matcher.compute(left, right), runs=9)
     evaluations = left.shape[0] * left.shape[1] * SGBM["numDisparities"]
     return {"settings": SGBM, "threads": 1, "fps": fps, "mde_per_second": evaluations * fps / 1e6}
 
@@ -88,20 +81,13 @@ def on_motorcycle(work: Path) -> dict[str, Any]:
     }
 
 
-def routed(work: Path, unroll: int) -> dict[str, Any]:
+def at_vga(unroll: int) -> dict[str, Any]:
     size = ("--width", 640, "--height", 480, "--disparities", 64)
-    ran = timed("synth", "stereo", *size, "--unroll", unroll, "--control", "none", cwd=work)
-    keys = ("logic_cells", "flip_flops", "block_rams", "multipliers", "fmax_mhz", "fps", "problem")
-    return {
-        "command": ran.command,
-        "unroll": unroll,
-        **{key: ran.answer[key] for key in (*keys, "cycles_per_frame")},
-        **ran.answer["throughput"],
-    }
+    return {"unroll": unroll, **routed("stereo", *size, "--unroll", unroll)}
 
 
 def generated(work: Path, unroll: int) -> dict[str, Any]:
-    size = ("--width", 1920, "--height", 1080, "--disparities", 128)
+    size = (*FULL_HD, "--disparities", 128)
     ran = timed("generate", "stereo", *size, "--unroll", unroll, "-o", "core", cwd=work)
     return {
         "command": ran.command,
@@ -121,7 +107,7 @@ def main() -> None:
             "motorcycle": on_motorcycle(work),
             "sgbm": sgbm_speed(*vga),
             "generated": [generated(work, unroll) for unroll in (16, 32, 64)],
-            "routed": [routed(work, unroll) for unroll in (8, 32)],
+            "routed": [at_vga(unroll) for unroll in (8, 32)],
         }
     save("stereo", figures)
 

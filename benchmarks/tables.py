@@ -8,9 +8,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks.middlebury import MASKS
 from benchmarks.record import ROOT, load
+from benchmarks.windows import CLOCK, RESOLUTIONS
 from rasterloom.catalogue import CATALOGUE
 from rasterloom.cores import windows
 from rasterloom.gen.atomic import write_files
@@ -149,20 +151,36 @@ def stereo_generated() -> str:
 
 def kernels_routed() -> str:
     record = load("kernels")
-    named = {f"`{name}`": each for name, each in record["examples"].items()}
-    named["`blur --unroll 4`"] = record["unrolled"]
-    named["`conv2d --window 5x5`, 1024x768"] = record["conv2d"]
     counts = ("logic_cells", "flip_flops", "block_rams", "multipliers")
-    rows = (
-        (
-            name,
-            *(f"{each[key]:,}" for key in counts),
-            f"{each['fmax_mhz']:.1f}",
-            f"{each['fps']:.1f}",
-        )
-        for name, each in named.items()
-    )
-    return table(("", "logic cells", "flip-flops", "block RAMs", "multipliers", "MHz", "fps"), rows)
+
+    def row(name: str, each: dict[str, Any]) -> list[str]:
+        speed = (f"{each[key]:.1f}" for key in ("fmax_mhz", "fps"))
+        return [name, *(f"{each[key]:,}" for key in counts), *speed]
+
+    rows = []
+    for name, one in record["examples"].items():
+        four = record["unrolled"][name]
+        cells = f"{four['logic_cells']:,} ({four['logic_cells'] / one['logic_cells']:.1f}x)"
+        rows.append([*row(f"`{name}`", one), cells, four["block_rams"]])
+    rows.append([*row("`conv2d`", record["conv2d"]), "", ""])
+    header = ("", "logic cells", "flip-flops", "block RAMs", "multipliers", "MHz", "fps")
+    return table((*header, "cells at `--unroll 4`", "its block RAMs"), rows)
+
+
+def window_grid() -> str:
+    rows = []
+    for each in load("windows")["grid"]:
+        rates = []
+        for name, (width, height) in RESOLUTIONS.items():
+            fps = (each["fmax_mhz"] or CLOCK) * 1e6 / (width * height * each["fold"])
+            ours = f"**{each['fps']:.1f}**" if each["fps"] and name == "1080p" else f"{fps:.0f}"
+            rates.append(f"{ours} / {each['opencv_fps'][name]:.3g}")
+        clock = f"**{each['fmax_mhz']:.1f}**" if each["fmax_mhz"] else f"({CLOCK})"
+        area = (f"{each[key]:,}" for key in ("logic_cells", "multipliers"))
+        window = "{side}x{side}".format(**each)
+        rows.append((f"`{each['core']}`", window, each["fold"], *area, clock, *rates))
+    header = ("core", "window", "`--fold`", "logic cells", "multipliers", "MHz", *RESOLUTIONS)
+    return table(header, rows)
 
 
 def headline() -> str:
@@ -200,6 +218,7 @@ PARTS: dict[str, Callable[[], str]] = {
             stereo_simulated,
             stereo_generated,
             kernels_routed,
+            window_grid,
         )
     },
 }

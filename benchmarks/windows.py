@@ -1,0 +1,88 @@
+"""Measures the sliding-window cores over a grid of windows and resolutions, beside OpenCV."""
+
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from skimage.data import camera
+
+from benchmarks.record import FULL_HD, median_seconds, routed, save, timed
+from rasterloom.sim.images import Array
+
+RESOLUTIONS = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
+CLOCK = 128  # MHz: enough for 1080p at 30 frames a second, at two cycles a pixel
+# For each core, each window's side and a fold with which it fits the reference target.
+FOLDS = {
+    "sad": {4: 1, 9: 1, 16: 1, 25: 1, 36: 2, 45: 2},
+    "conv2d": {4: 1, 9: 1, 16: 2, 25: 5},
+    "correntropy": {4: 1, 9: 1, 16: 1, 25: 2, 36: 3, 45: 5},
+}
+ROUTED = {"sad": (4, 9, 45), "conv2d": (4, 9), "correntropy": (4, 9)}
+_CUT_AT = 11, 7  # x and y
+_GAUSSIAN = np.rint(255 * np.exp(-0.5 * (np.minimum(np.arange(256), 63) / 16) ** 2))
+
+
+def summed(image: Array, template: Array, table: Array | None = None) -> Array:
+    """OpenCV has no matcher for either measure, so it takes one template pixel at a time."""
+    height, width = np.subtract(image.shape, template.shape) + 1
+    sums = np.zeros((height, width), np.float32)
+    for (y, x), value in np.ndenumerate(template):
+        terms = cv2.absdiff(image[y : y + height, x : x + width], np.array([float(value)]))
+        cv2.accumulate(terms if table is None else cv2.LUT(terms, table), sums)
+    return sums
+
+
+OPENCV: dict[str, Callable[[Array, Array], Array]] = {
+    "sad": summed,
+    "conv2d": lambda image, kernel: cv2.filter2D(image, cv2.CV_32F, kernel.astype(np.float32)),
+    "correntropy": partial(summed, table=_GAUSSIAN.astype(np.uint8)),
+}
+
+
+def cut(side: int) -> Array:
+    x, y = _CUT_AT
+    return np.array(scene()[y : y + side, x : x + side])
+
+
+def scene() -> Array:
+    return np.array(camera()[100:172, 200:296])
+
+
+def opencv_fps(core: str, side: int) -> dict[str, float]:
+    images = {name: cv2.resize(camera(), size) for name, size in RESOLUTIONS.items()}
+    return {
+        name: 1 / median_seconds(partial(OPENCV[core], image, cut(side)), runs=3)
+        for name, image in images.items()
+    }
+
+
+def in_hardware(core: str, side: int, fold: int, work: Path) -> dict[str, Any]:
+    flags = ("--window", f"{side}x{side}", "--border", "valid", "--fold", fold, "--clock", CLOCK)
+    np.save(work / "scene.npy", scene())
+    np.save(work / "cut.npy", cut(side))
+    ran = timed("run", core, "scene.npy", *flags, "--load", "cut.npy", "-o", "o.npy", cwd=work)
+    best = ran.answer["figures"].get("best")
+    if not ran.answer["matches_model"] or (best and (best[0]["x"], best[0]["y"]) != _CUT_AT):
+        raise SystemExit(f"`{ran.command}` went wrong: {ran.answer['mismatch'] or best}")
+    only_area = [] if side in ROUTED[core] else ["--no-route"]
+    return {"checked_by": ran.command, **routed(core, *flags, *FULL_HD, *only_area)}
+
+
+def main() -> None:
+    points = [(core, side, fold) for core, folds in FOLDS.items() for side, fold in folds.items()]
+    speeds = [opencv_fps(core, side) for core, side, _ in points]
+    with tempfile.TemporaryDirectory() as name:
+        grid = [
+            {"core": core, "side": side, "fold": fold, "opencv_fps": fps}
+            | in_hardware(core, side, fold, Path(name))
+            for (core, side, fold), fps in zip(points, speeds, strict=True)
+        ]
+    save("windows", {"grid": grid})
+
+
+if __name__ == "__main__":
+    main()
