@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ LARGEST_TEXT_BYTES = 1 << 20
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 _AS_TYPED = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--", "[]")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NO_VALUE = re.compile(r"#|[-+]?(nan|inf|infinity)$", re.IGNORECASE)
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # but not a spreadsheet's error, such as #DIV/0!
 
 
 def read_matrix(path: Path) -> Array:
@@ -38,22 +41,19 @@ def _read_table(path: Path) -> Array:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
-    rows: list[list[str]] = []
-    for number, line in enumerate(lines, 1):
-        cells = _cells(line.partition("#")[0])
-        wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
-        if not cells or (not rows and _is_title(cells)):
-            continue
-        if wrong:
+    table = [(n, cells) for n, line in enumerate(lines, 1) if (cells := _cells(line))]
+    if all(_is_title(cells) for _, cells in table):
+        raise InputError(f"{path} has no rows of numbers; give one line for each row")
+    width = next(len(cells) for _, cells in table if not _is_title(cells))
+    rows = list(dropwhile(lambda row: _is_title(row[1]) and not _is_like_row(row[1], width), table))
+    for number, cells in rows:
+        if wrong := [cell for cell in cells if not _NUMBER.fullmatch(cell)]:
             raise InputError(
                 f"{path}, line {number}: {wrong[0]!r} is not a plain number; correct it"
             )
-        if rows and len(cells) != len(rows[0]):
-            raise InputError(f"{path}, line {number} has {len(cells)} numbers, not {len(rows[0])}")
-        rows.append(cells)
-    if not rows:
-        raise InputError(f"{path} has no rows of numbers; give one line for each row")
-    return np.array(rows, float)
+        if len(cells) != width:
+            raise InputError(f"{path}, line {number} has {len(cells)} numbers, not {width}")
+    return np.array([cells for _, cells in rows], float)
 
 
 def _is_title(cells: list[str]) -> bool:
@@ -62,9 +62,14 @@ def _is_title(cells: list[str]) -> bool:
     return bool(wordy or re.match(r"[^\W\d]{2}", cells[0]))
 
 
+def _is_like_row(cells: list[str], width: int) -> bool:
+    """Whether what might be a title could as well be a row with a bad cell."""
+    return len(cells) == width and any(_NUMBER.fullmatch(c) or _NO_VALUE.match(c) for c in cells)
+
+
 def _cells(line: str) -> list[str]:
     """A comma parts cells only where nothing else does, since it may also be a decimal point."""
-    line = line.strip().rstrip(",;")
+    line = _COMMENT.sub("", line).strip().rstrip(",;")
     separator = next((each for each in ";\t|," if each in line), None)
     cells = (
         next(csv.reader([line], delimiter=separator, skipinitialspace=True))

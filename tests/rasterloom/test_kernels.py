@@ -13,6 +13,7 @@ from skimage.data import astronaut
 
 import rasterloom
 from rasterloom import kernel as rk
+from rasterloom.gen import tools
 
 ROOT = Path(__file__).parents[2]
 COLOUR = astronaut()[100:164, 180:261]
@@ -34,6 +35,13 @@ def blurred(image):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_is_under_25_lines(name):
     assert len((ROOT / "examples" / f"{name}.py").read_text().splitlines()) < 25
+
+
+@pytest.mark.parametrize("name", ["harris", "demosaic", "pyramid"])
+def test_an_example_is_lint_clean(name, tmp_path):
+    made = rasterloom.generate(f"{ROOT}/examples/{name}.py:{name}", tmp_path, width=32, unroll=2)
+    said = tools.require("verilator").run("--lint-only", made.files[0], cwd=tmp_path)
+    assert "%Warning" not in said
 
 
 def test_blur():
