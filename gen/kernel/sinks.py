@@ -13,7 +13,6 @@ from rasterloom.hdl.datapath import (
     Range,
     Record,
     any_of,
-    as_expr,
     pack,
     sort,
     total,
@@ -79,17 +78,24 @@ def ranking(image: Picture, ranked: Ranked, size: Pair, raster: Raster) -> list[
     column = raster.count(-(-size[COLUMNS] // lanes), restart=edges.left, when=image.keep)
     y = raster.count(size[ROWS], restart=edges.top, advance=edges.left, when=image.keep)
 
-    # An entry is one word that is less if it is better; an empty one has a cost above any pixel's.
+    # Less is better, and an empty place has a cost above any pixel's.
     empty = bounds.hi - bounds.lo + 1
-    fields = [Range(0, lanes - 1), column.range, y.range, Range(0, empty)]
-    entries = []
+    fields = lane_field, _, _, cost_field = [
+        Range(0, lanes - 1),
+        column.range,
+        y.range,
+        Range(0, empty),
+    ]
+    keys = []
     for lane, [value] in enumerate(image.values):
         cost = bounds.hi - value if ranked.largest else value - bounds.lo
         cost = where(image.keep & image.used[lane], cost, empty)
-        entries += _best_of_lane([as_expr(lane), column, y, cost], fields, ranked.count, fresh)
+        keys.append(pack([lane, cost], [lane_field, cost_field]))
+    best = (unpack(key, [lane_field, cost_field]) for key in sort(keys)[: ranked.count])
+    offers = [[lane_, column, y, cost] for lane_, cost in best]
 
     places = []
-    for entry in (sort(entries) if lanes > 1 else entries)[: ranked.count]:
+    for entry in _best_so_far(offers, fields, ranked.count, fresh):
         lane_, column, y, cost = unpack(entry, fields)
         value = bounds.hi - cost if ranked.largest else cost + bounds.lo
         found = zip((value, column * lanes + lane_, y), (0, -1, -1), strict=True)
@@ -97,14 +103,36 @@ def ranking(image: Picture, ranked: Ranked, size: Pair, raster: Raster) -> list[
     return places
 
 
-def _best_of_lane(offer: list[Expr], fields: list[Range], count: int, fresh: Expr) -> list[Expr]:
-    """A sorted list, into which each offer is put in a single cycle."""
-    offered, nothing = pack(offer, fields), pack([0, 0, 0, fields[-1].hi], fields)
+def _best_so_far(
+    offers: list[list[Expr]], fields: list[Range], count: int, fresh: Expr
+) -> list[Expr]:
+    """A list, sorted by the last field, with which sorted `offers` merge in a single cycle."""
     loops = [Loop(Range.of_bits(sum(each.width for each in fields))) for _ in range(count)]
-    entries, ahead, passed = [], offered, as_expr(0)
-    for place, loop in enumerate(loops):
-        better = offer[-1] < unpack(loop.previous, fields)[-1]
-        entry = where(any_of([better, fresh]), where(passed, ahead, offered), loop.previous)
-        entries.append(loop.close(where(fresh, nothing, entry) if place else entry))
-        ahead, passed = loop.previous, better
-    return entries
+    nothing = pack([0, 0, 0, fields[-1].hi], fields)
+
+    def beats(offer: int, place: int) -> Expr:
+        return any_of([offers[offer][-1] < unpack(loops[place].previous, fields)[-1], fresh])
+
+    def entry(place: int) -> Expr:
+        # What gets here depends on how many offers come before: its own entry, the first offer,
+        # the entry ahead, the second offer, and so on.
+        choices, tests = [loops[place].previous], []
+        for offer, rival in zip(range(len(offers)), range(place, -1, -1), strict=False):
+            choices.append(pack(offers[offer], fields))
+            tests.append(beats(offer, rival))
+            if rival:
+                ahead = loops[rival - 1].previous
+                choices.append(where(fresh, nothing, ahead) if offer + 1 == len(offers) else ahead)
+                tests.append(beats(offer, rival - 1))
+        return _by_count(tests, choices)
+
+    return [loop.close(entry(place)) for place, loop in enumerate(loops)]
+
+
+def _by_count(tests: list[Expr], choices: list[Expr]) -> Expr:
+    """The choice whose place is the number of `tests` that hold, which are the first ones."""
+    if not tests:
+        return choices[0]
+    half = (len(tests) - 1) // 2
+    later = _by_count(tests[half + 1 :], choices[half + 1 :])
+    return where(tests[half], later, _by_count(tests[:half], choices[: half + 1]))
