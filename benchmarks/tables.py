@@ -43,12 +43,14 @@ def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
 
 def settings(core: str) -> str:
     declared = CATALOGUE[core].parameters.resolve({}).settings()
-    registers = register_map(declared, 0)[-len(declared) :]
+    registers = register_map(declared, 0, {})[-len(declared) :]
     return table(("offset", "register"), ((f"0x{r.offset:02X}", f"`{r.name}`") for r in registers))
 
 
 def common_registers() -> str:
-    rows = ((f"0x{r.offset:02X}", f"`{r.name}`", r.access, r.help) for r in register_map([], 0))
+    rows = (
+        (f"0x{r.offset:02X}", f"`{r.name}`", r.access, r.help) for r in register_map([], 0, FAULTS)
+    )
     return table(("offset", "register", "access", "meaning"), rows)
 
 

@@ -1,10 +1,11 @@
 """What a generator returns: a circuit, and the facts that export, bench and runner work from."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from amaranth.hdl import UnusedElaboratable
@@ -13,10 +14,11 @@ from amaranth.lib import wiring
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import Parameters
 from rasterloom.hdl.chain import Chain
-from rasterloom.hdl.framing import Framer
+from rasterloom.hdl.framing import FAULTS, Framer
 from rasterloom.hdl.latency import Latency, Rate
 from rasterloom.hdl.settings import Register, Setting, register_map
-from rasterloom.hdl.shell import Shell, shell_signature
+from rasterloom.hdl.shell import Shell, video_members
+from rasterloom.hdl.top import Top, top_signature
 from rasterloom.hdl.video import VideoPort
 
 # A core is often made only for its facts, while its Verilog comes from the cache.
@@ -30,26 +32,76 @@ def _unchanged(height: int, width: int) -> list[tuple[int, int]]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Core:
-    """A generated core, before export. `circuit` is a `Chain`, as `Shell` describes.
+class Core(ABC):
+    """A generated core, before export.
+
+    Attributes:
+        STATUS: what each sticky status bit means, from bit 0 upward.
+        STARTED: it has a `start` register.
+    """
+
+    STATUS: ClassVar[Mapping[str, str]]
+    STARTED: ClassVar[bool] = False
+
+    name: str
+    parameters: Parameters
+    settings: tuple[Setting, ...]
+
+    def __post_init__(self) -> None:
+        if (top := self.parameters.top) in self.signature.members:
+            raise InputError(f"--top {top!r} is the name of a port; use another name")
+
+    @property
+    @abstractmethod
+    def ports(self) -> Mapping[str, wiring.Member]:
+        """Those that its data goes through."""
+
+    @abstractmethod
+    def top(self) -> Top:
+        """The circuit with its AXI edge."""
+
+    @property
+    def signature(self) -> wiring.Signature:
+        """The top module's ports."""
+        return top_signature(self.ports, [*self.registers.values()], self.STATUS)
+
+    @property
+    def loading_cycles(self) -> int:
+        """How long new settings take to apply. After reset, it takes twice that."""
+        return max((len(each.resets) for each in self.registers.values()), default=0) + _APPLYING
+
+    @cached_property
+    def registers(self) -> dict[str, Register]:
+        """The register map by name; empty if the core has no bus."""
+        if self.parameters.control == "none" and all(len(s.values) == 1 for s in self.settings):
+            return {}
+        identity = self.parameters.checksum
+        registers = register_map(self.settings, identity, self.STATUS, start=self.STARTED)
+        return {each.name: each for each in registers}
+
+    def writes(self, values: Mapping[str, Any]) -> list[tuple[int, int]]:
+        """The offsets and words that set these settings together."""
+        words = [w for name, v in values.items() for w in self.registers[name].writes(np.ravel(v))]
+        hold = self.registers["hold"].offset if words else 0
+        return [(hold, 1), *words, (hold, 0)] if len(words) > 1 else words
+
+
+@dataclass(frozen=True, kw_only=True)
+class VideoCore(Core):
+    """A core between video streams. `circuit` is a `Chain`, as `Shell` describes.
 
     Attributes:
         output_sizes: each output's height and width, given the inputs'.
         skew: the lines by which one input may lead another, from sources that cannot stall.
     """
 
-    name: str
-    parameters: Parameters
-    settings: tuple[Setting, ...]
+    STATUS = FAULTS
+
     circuit: Chain
     inputs: tuple[VideoPort, ...]
     outputs: tuple[VideoPort, ...]
     output_sizes: Callable[[int, int], list[tuple[int, int]]] = _unchanged
     skew: int
-
-    def __post_init__(self) -> None:
-        if (top := self.parameters.top) in self.signature.members:
-            raise InputError(f"--top {top!r} is the name of a port; use another name")
 
     @property
     def rate(self) -> Rate:
@@ -58,11 +110,6 @@ class Core:
     @property
     def latency(self) -> Latency:
         return Framer.latency + self.circuit.latency
-
-    @property
-    def loading_cycles(self) -> int:
-        """How long new settings take to apply. After reset, it takes twice that."""
-        return max((len(each.resets) for each in self.registers.values()), default=0) + _APPLYING
 
     def frame_blanking(self, width: int) -> int:
         """The idle cycles that a camera must leave between frames `width` wide.
@@ -74,35 +121,15 @@ class Core:
         )
 
     @property
-    def has_bus(self) -> bool:
-        return (
-            any(len(each.values) > 1 for each in self.settings) or self.parameters.control != "none"
-        )
-
-    @cached_property
-    def registers(self) -> dict[str, Register]:
-        """The register map by name; empty if the core has no bus."""
-        registers = register_map(self.settings, self.parameters.checksum) if self.has_bus else []
-        return {each.name: each for each in registers}
-
-    def writes(self, values: Mapping[str, Any]) -> list[tuple[int, int]]:
-        """The offsets and words that set these settings together."""
-        words = [w for name, v in values.items() for w in self.registers[name].writes(np.ravel(v))]
-        hold = self.registers["hold"].offset if words else 0
-        return [(hold, 1), *words, (hold, 0)] if len(words) > 1 else words
-
-    @property
-    def signature(self) -> wiring.Signature:
-        """The top module's ports."""
-        return shell_signature(self.inputs, self.outputs, self.settings if self.has_bus else None)
+    def ports(self) -> Mapping[str, wiring.Member]:
+        return video_members(self.inputs, self.outputs)
 
     def top(self) -> Shell:
-        """The circuit with its AXI edge."""
         return Shell(
             self.circuit,
             inputs=self.inputs,
             outputs=self.outputs,
             settings=self.settings,
+            registers=[*self.registers.values()],
             skew=self.skew,
-            identity=self.parameters.checksum if self.has_bus else None,
         )

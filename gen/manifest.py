@@ -1,14 +1,17 @@
 """Describes a generated core to programs: the JSON manifest, and the C header."""
 
 from dataclasses import asdict
+from functools import singledispatch
 from importlib import metadata
 from typing import Any
 
 from amaranth.hdl import Shape
 from amaranth.lib.wiring import In
 
-from rasterloom.gen.core import Core
-from rasterloom.hdl.framing import FAULTS
+from rasterloom.gen.core import Core, VideoCore
+from rasterloom.gen.job.core import JobCore
+from rasterloom.hdl.job import MEMORY_PREFIX, Buffer
+from rasterloom.hdl.memory import PAGE_BYTES
 from rasterloom.hdl.video import VideoPort
 
 FORMAT_VERSION = 1
@@ -32,8 +35,6 @@ def manifest(core: Core) -> dict[str, Any]:
             }
             for name, member in core.signature.members.items()
         ],
-        "streams": [_stream(port, "input") for port in core.inputs]
-        + [_stream(port, "output") for port in core.outputs],
         "registers": [
             {
                 "name": register.name,
@@ -49,8 +50,24 @@ def manifest(core: Core) -> dict[str, Any]:
         ],
         "status": [
             {"name": name, "bit": bit, "help": help}
-            for bit, (name, help) in enumerate(FAULTS.items())
+            for bit, (name, help) in enumerate(core.STATUS.items())
         ],
+        **_interface(core),
+    }
+
+
+@singledispatch
+def _interface(core: Core) -> dict[str, Any]:
+    """The keys that depend on how data gets in and out."""
+    raise NotImplementedError(type(core))
+
+
+@_interface.register
+def _video(core: VideoCore) -> dict[str, Any]:
+    parameters = core.parameters
+    return {
+        "streams": [_stream(port, "input") for port in core.inputs]
+        + [_stream(port, "output") for port in core.outputs],
         "latency": asdict(core.latency),
         "rate": asdict(core.rate),
         "camera": {
@@ -59,6 +76,43 @@ def manifest(core: Core) -> dict[str, Any]:
             "frame_blanking_cycles": core.frame_blanking(parameters.width),
             "skew_lines": core.skew,
         },
+    }
+
+
+@_interface.register
+def _jobs(core: JobCore) -> dict[str, Any]:
+    parameters = core.parameters
+    return {
+        "memory": {
+            "prefix": MEMORY_PREFIX,
+            **asdict(parameters.bus),
+            "page_bytes": PAGE_BYTES,
+            "strip": parameters.strip,
+        },
+        "kernels": [
+            {
+                "name": job.name,
+                "number": number,
+                "values_per_cycle": job.lanes / job.cycles_a_beat,
+                "latency_cycles": core.engine.latency(number) + job.lag,
+                "switches": [*job.switches],
+                "reads": list(map(_buffer, job.reads)),
+                "writes": list(map(_buffer, job.writes)),
+            }
+            for number, job in enumerate(core.passes)
+        ],
+    }
+
+
+def _buffer(buffer: Buffer) -> dict[str, Any]:
+    return {
+        "name": buffer.name,
+        "register": buffer.register,
+        "element_bits": buffer.element.storage,
+        "used_bits": buffer.element.bits,
+        "flat": buffer.flat,
+        "turned": buffer.turned,
+        "switch": buffer.switch,
     }
 
 
@@ -102,6 +156,6 @@ def c_header(core: Core) -> str:
             lines += [define(f"{each.name}_min", literal(each.values[0]))]
             lines += [define(f"{each.name}_max", literal(each.values[-1]))]
     lines.append("")
-    for bit, (name, help) in enumerate(FAULTS.items()):
+    for bit, (name, help) in enumerate(core.STATUS.items()):
         lines.append(define(f"status_{name}", f"(1u << {bit}) /* {help} */"))
     return "\n".join([*lines, "", "#endif", ""])

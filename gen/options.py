@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -162,6 +162,11 @@ class Options:
             field.name: dataclasses.replace(field.metadata["option"], name=field.name)
             for field in dataclasses.fields(cls)
         }
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> Self:
+        """From those of the keywords `given` that are its own, which it removes."""
+        return cls(**{name: given.pop(name) for name in cls.options().keys() & given})
 
     def files(self, role: Literal["input", "output"]) -> list[Path]:
         values = (getattr(self, name) for name, each in self.options().items() if each.role == role)

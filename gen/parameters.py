@@ -1,4 +1,4 @@
-"""The parameters that every video core has, and how a request becomes a full set of them."""
+"""The parameters that every core has, and how a request becomes a full set of them."""
 
 import json
 import zlib
@@ -40,6 +40,8 @@ class Parameters(Options):
 
     # Each preset is a set of defaults. The first is the default preset.
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    # The registers whose generated value is also their largest.
+    SIZES: ClassVar[tuple[str, ...]] = _SIDES
 
     top: str = option("core", "name of the top module, and prefix of the others")
     width: int = option(
@@ -89,7 +91,7 @@ class Parameters(Options):
         for name, each in self.options().items():
             if each.register and each.limits:
                 lo, hi = (round(end * (1 << each.fraction)) for end in each.limits)
-                hi = getattr(self, name) if name in _SIDES else hi
+                hi = getattr(self, name) if name in self.SIZES else hi
                 forms[name] = Form(range(lo, hi + 1), each.fraction, np.shape(getattr(self, name)))
         return forms
 

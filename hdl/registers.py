@@ -7,36 +7,19 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from rasterloom.hdl.axi import SLVERR, axi_lite
 from rasterloom.hdl.bank import Bank
 from rasterloom.hdl.datapath import Range
-from rasterloom.hdl.framing import FAULTS
-from rasterloom.hdl.settings import Register, Setting, address_bits, register_map, settings_layout
-
-_SLVERR = 2
-
-
-def axi_lite(address_bits: int) -> wiring.Signature:
-    """As the subordinate sees it."""
-    channels = {
-        "aw": (In, {"addr": address_bits}),
-        "w": (In, {"data": 32, "strb": 4}),
-        "b": (Out, {"resp": 2}),
-        "ar": (In, {"addr": address_bits}),
-        "r": (Out, {"data": 32, "resp": 2}),
-    }
-    members: dict[str, wiring.Member] = {}
-    for channel, (flow, payload) in channels.items():
-        members |= {channel + name: flow(width) for name, width in {**payload, "valid": 1}.items()}
-        members[channel + "ready"] = flow.flip()(1)
-    return wiring.Signature(members)
+from rasterloom.hdl.settings import Register, Setting, address_bits, settings_layout
 
 
 class RegisterFile(wiring.Component):
-    """Serves `register_map`, one access at a time.
+    """Serves the `register_map` of some settings, one access at a time.
 
     Written settings raise `pending` until they have reached `settings`, which they begin to do
     together on `apply`. Arrays take a cycle a word, and the bus waits meanwhile. An access to no
-    register, or a write that a register cannot take, gets SLVERR and changes nothing.
+    register, or a write that a register cannot take, gets SLVERR and changes nothing. If there is a
+    `start` register, `started` is its value.
     """
 
     bus: Any
@@ -47,9 +30,11 @@ class RegisterFile(wiring.Component):
     clear: Signal
     irq_enable: Signal
     frame_done: Signal
+    started: Signal
 
-    def __init__(self, settings: Sequence[Setting], *, identity: int) -> None:
-        self._map = register_map(settings, identity)
+    def __init__(self, registers: Sequence[Register], settings: Sequence[Setting]) -> None:
+        self._map, by_name = registers, {each.name: each for each in registers}
+        [enabled] = by_name["irq_enable"].resets
         self._banks = {s.name: Bank(s) for s in settings if isinstance(s.reset, tuple)}
         self._singles = [s for s in settings if s.name not in self._banks]
         super().__init__(
@@ -58,10 +43,11 @@ class RegisterFile(wiring.Component):
                 "settings": Out(settings_layout(settings)),
                 "pending": Out(1),
                 "apply": In(1),
-                "status": In(len(FAULTS)),
-                "clear": Out(len(FAULTS)),
-                "irq_enable": Out(len(FAULTS), init=(1 << len(FAULTS)) - 1),
+                "status": In(enabled.bit_length()),
+                "clear": Out(enabled.bit_length()),
+                "irq_enable": Out(enabled.bit_length(), init=enabled),
                 "frame_done": In(1),
+                **({"started": Out(1)} if "start" in by_name else {}),
             }
         )
 
@@ -77,6 +63,8 @@ class RegisterFile(wiring.Component):
             "frames": frames,
             "hold": hold,
         }
+        if hasattr(self, "started"):
+            values["start"] = self.started
         for each in self._singles:
             values[each.name], active = _staged(m, each, applying)
             m.d.comb += self.settings[each.name].eq(active)
@@ -103,6 +91,10 @@ class RegisterFile(wiring.Component):
             elif register.access == "read-write" and len(register.values) > 1:
                 with m.If(written[name]):
                     m.d.sync += values[name].eq(word)
+            elif register.access == "write-1-to-set":
+                m.d.sync += self.started.eq(
+                    ~self.frame_done & (self.started | written[name] & word[0])
+                )
         return m
 
     def _serve(
@@ -135,11 +127,11 @@ class RegisterFile(wiring.Component):
             with m.State("fetch"):
                 present: Any = 0
                 for chosen, register in zip(selected, self._map, strict=True):
-                    if register.access == "write-1-to-clear":  # Bytes not written clear nothing.
+                    if register.access.startswith("write-1"):  # Bytes not written do nothing.
                         chosen = chosen & ~writing
                     present |= Mux(chosen, values[register.name], 0)
                 m.d.sync += [word.eq(present), bus.wready.eq(writing), bus.rvalid.eq(~writing)]
-                m.d.sync += bus.rresp.eq(Mux(selected.any(), 0, _SLVERR))
+                m.d.sync += bus.rresp.eq(Mux(selected.any(), 0, SLVERR))
                 with m.If(writing):
                     m.next = "merge"
                 with m.Else():
@@ -154,7 +146,7 @@ class RegisterFile(wiring.Component):
                 m.d.sync += written.eq(selected & Cat(_takes(each, word) for each in self._map))
                 m.next = "commit"
             with m.State("commit"):
-                m.d.sync += [bus.bvalid.eq(1), bus.bresp.eq(Mux(written.any(), 0, _SLVERR))]
+                m.d.sync += [bus.bvalid.eq(1), bus.bresp.eq(Mux(written.any(), 0, SLVERR))]
                 m.next = "respond"
             with m.State("respond"):
                 with m.If(Mux(writing, bus.bready, bus.rready)):

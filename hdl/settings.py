@@ -1,12 +1,10 @@
 """The values that a circuit runs with, and where they lie in its register map."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from amaranth.lib import data
-
-from rasterloom.hdl.framing import FAULTS
 
 _LEAST_ADDRESS_BITS = 12
 _FIRST_SETTING = 0x40  # Below it is room for registers that every core has.
@@ -44,7 +42,7 @@ class Register:
 
     name: str
     offset: int
-    access: Literal["read-only", "read-write", "write-1-to-clear"]
+    access: Literal["read-only", "read-write", "write-1-to-clear", "write-1-to-set"]
     reset: int | tuple[int, ...]
     values: range
     help: str
@@ -63,16 +61,23 @@ class Register:
         return [(self.offset + 4 * at, int(value) % (1 << 32)) for at, value in enumerate(values)]
 
 
-def register_map(settings: Sequence[Setting], identity: int) -> list[Register]:
+def register_map(
+    settings: Sequence[Setting], identity: int, status: Mapping[str, str], *, start: bool = False
+) -> list[Register]:
     """The registers that every core has, then the single settings, and then the arrays."""
-    word, faults = range(1 << 32), range(1 << len(FAULTS))
+    word, bits = range(1 << 32), range(1 << len(status))
     registers = [
         Register("id", 0x00, "read-only", identity, word, "checksum of the core's parameters"),
-        Register("status", 0x04, "write-1-to-clear", 0, word, "faults seen on the inputs"),
-        Register("irq_enable", 0x08, "read-write", faults[-1], word, "status bits that raise irq"),
-        Register("frames", 0x0C, "read-only", 0, word, "frames that have come out whole"),
+        Register(
+            "status", 0x04, "write-1-to-clear", 0, word, "sticky bits that say what has happened"
+        ),
+        Register("irq_enable", 0x08, "read-write", bits[-1], word, "status bits that raise irq"),
+        Register("frames", 0x0C, "read-only", 0, word, "frames or jobs that have been finished"),
         Register("hold", 0x10, "read-write", 0, range(2), "while 1, new settings wait"),
     ]
+    if start:
+        help = "1 starts a job, and stays until it ends"
+        registers.append(Register("start", 0x14, "write-1-to-set", 0, range(2), help))
     offset = _FIRST_SETTING
     for each in sorted(settings, key=lambda each: isinstance(each.reset, tuple)):
         size = 4

@@ -1,4 +1,4 @@
-"""The AXI edge that wraps a circuit into a core's top level.
+"""The AXI edge that wraps a video circuit into a core's top level.
 
 s_axis_* --> Framer --+             +--> m_axis_*
                       +--> circuit -+
@@ -11,13 +11,14 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from amaranth.hdl import Cat, ClockDomain, ClockSignal, Const, Module, ResetSignal, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.framing import FAULTS, Framer
-from rasterloom.hdl.registers import RegisterFile, axi_lite
-from rasterloom.hdl.settings import Setting, address_bits, register_map
+from rasterloom.hdl.registers import RegisterFile
+from rasterloom.hdl.settings import Register, Setting
+from rasterloom.hdl.top import Top, top_signature
 from rasterloom.hdl.video import VideoPort, video
 
 _MOST_FRAMES_INSIDE = 15
@@ -36,21 +37,15 @@ def _members(port: VideoPort, flow: Any) -> dict[str, wiring.Member]:
     }
 
 
-def shell_signature(
-    inputs: Sequence[VideoPort], outputs: Sequence[VideoPort], bus: Sequence[Setting] | None
-) -> wiring.Signature:
-    """A core's ports, under the names that they have in Verilog. `bus` has what it serves."""
-    members = {"aclk": In(1), "aresetn": In(1)}
-    for ports, flow in ((inputs, In), (outputs, Out)):
-        for port in ports:
-            members |= _members(port, flow)
-    if bus is not None:
-        signature = axi_lite(address_bits(register_map(bus, 0)))
-        members |= {f"s_axil_{name}": member for name, member in signature.members.items()}
-    return wiring.Signature({**members, "status": Out(len(FAULTS)), "irq": Out(1)})
+def video_members(
+    inputs: Sequence[VideoPort], outputs: Sequence[VideoPort]
+) -> dict[str, wiring.Member]:
+    """The video ports, under the names that they have in Verilog."""
+    each = [*(_members(port, In) for port in inputs), *(_members(port, Out) for port in outputs)]
+    return {name: member for members in each for name, member in members.items()}
 
 
-class Shell(wiring.Component):
+class Shell(Top):
     """Gives `circuit` flat AXI ports, whole aligned frames, and settings that hold still.
 
     The circuit has streams `i` (see `joined`) and `o`, whose valid and payload are registers, and
@@ -58,13 +53,8 @@ class Shell(wiring.Component):
     under each one's name, with a flag `keep` beside its other fields.
 
     New settings are applied when no frame is inside; a frame that arrives first waits for that.
-    With `identity` None there is no register bus, and settings keep their reset values.
+    With no `registers` there is no bus, and settings keep their reset values.
     """
-
-    aclk: Signal
-    aresetn: Signal
-    status: Signal
-    irq: Signal
 
     def __init__(
         self,
@@ -73,20 +63,18 @@ class Shell(wiring.Component):
         inputs: Sequence[VideoPort],
         outputs: Sequence[VideoPort],
         settings: Sequence[Setting],
+        registers: Sequence[Register],
         skew: int,
-        identity: int | None,
     ) -> None:
         self._circuit, self._inputs, self._outputs = circuit, inputs, outputs
-        self._settings, self._skew, self._identity = settings, skew, identity
-        super().__init__(shell_signature(inputs, outputs, None if identity is None else settings))
+        self._settings, self._registers, self._skew = settings, registers, skew
+        super().__init__(top_signature(video_members(inputs, outputs), registers, FAULTS))
 
     def _pin(self, port: VideoPort, name: str) -> Any:
         return getattr(self, f"{port.prefix}_{name}")
 
     def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        m.domains.sync = ClockDomain(local=True)
-        m.d.comb += [ClockSignal().eq(self.aclk), ResetSignal().eq(~self.aresetn)]
+        m = self.clocked()
         m.submodules.circuit = self._circuit
         framers = [self._receive(m, port) for port in self._inputs]
         self._join(m, framers)
@@ -106,8 +94,7 @@ class Shell(wiring.Component):
             m.d.comb += framer.alone.eq(~all_waiting & (len(framers) > 1))
 
         faults = reduce(or_, (framer.faults.as_value() for framer in framers))
-        m.d.sync += self.status.eq(self.status & ~clear | faults)
-        m.d.sync += self.irq.eq((self.status & irq_enable).any())
+        self.report(m, faults, clear=clear, irq_enable=irq_enable)
         return m
 
     def _receive(self, m: Module, port: VideoPort) -> Framer:
@@ -184,13 +171,11 @@ class Shell(wiring.Component):
     def _control(self, m: Module, empty: Value, frame_done: Value) -> tuple[Value, Value, Value]:
         """Drive the settings. Returns: new ones are pending, status to clear, status to signal."""
         settings = self._circuit.settings
-        if self._identity is None:
+        if not self._registers:
             m.d.comb += [settings[setting.name].eq(setting.reset) for setting in self._settings]
             return Const(0), Const(0, len(FAULTS)), ~Const(0, len(FAULTS))
-        m.submodules.registers = registers = RegisterFile(self._settings, identity=self._identity)
-        for name, member in registers.bus.signature.members.items():
-            outer, inner = getattr(self, f"s_axil_{name}"), getattr(registers.bus, name)
-            m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
+        m.submodules.registers = registers = RegisterFile(self._registers, self._settings)
+        self.attach(m, "s_axil", registers.bus)
         m.d.comb += [
             settings.eq(registers.settings),
             registers.apply.eq(empty),

@@ -1,28 +1,97 @@
 """What the catalogue knows of a core, and what its host code works with."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from rasterloom.gen.core import Core
+from rasterloom.gen.errors import InputError
 from rasterloom.gen.export import elaborate, verilog_of
+from rasterloom.gen.job.timing import Memory
 from rasterloom.gen.options import Options
 from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.verilog import Verilog
-from rasterloom.sim.beats import Frame
-from rasterloom.sim.bench.cases import Model, Scenery
-from rasterloom.sim.images import Array, ArrayOrFile
+from rasterloom.sim.bench.script import Case
+from rasterloom.sim.images import Array, ArrayOrFile, size_of
 
 
-class Device(Protocol):
-    """Whatever does a core's work for the host: the model, or the simulated Verilog."""
+class MismatchError(Exception):
+    """The Verilog and the model disagree."""
 
-    def configure(self, image: Array, name: str, **suggested: Any) -> Any:
-        """The parameters for frames the size of `image`. The user's outrank the `suggested`."""
 
-    def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
-        """What comes out of each output, for one frame on each input."""
+class Device:
+    """Whatever does a core's work for the host: the model alone, or with `rtl` the Verilog too.
+
+    Attributes:
+        parameters: those in use, with the size of the frames themselves.
+        cycles: all that the Verilog has run, which took `seconds`; None if it has not.
+    """
+
+    parameters: Any
+    cycles: int | None = None
+    seconds: float | None = None
+
+    def __init__(self, kind: type[Parameters], chosen: Mapping[str, Any], *, rtl: bool) -> None:
+        self._kind, self._chosen, self._rtl = kind, chosen, rtl
+
+    @property
+    def requested(self) -> Any:
+        """The parameters before the size of the frames is known."""
+        return self._kind.resolve(self._chosen)
+
+    def configure(
+        self, image: Array, name: str, *, planes: int | None = None, **suggested: Any
+    ) -> Any:
+        """The parameters for frames like `image`, or for volumes of so many `planes` like it.
+
+        The user's outrank the `suggested`.
+        """
+        size = {"height": image.shape[0], "width": image.shape[1]}
+        described = f"{name} is {size_of(image)}"
+        if planes:
+            size["disparities"], described = planes, f"{described} with {planes} planes"
+        for side, pixels in size.items():
+            least, limit = self._kind.options()[side].limits or (1, pixels)
+            if not least <= pixels <= limit:
+                bound = f"{least} or more" if pixels < least else f"{limit} or less"
+                raise InputError(
+                    f"{described}; use a {side.replace('disparities', 'depth')} of {bound}"
+                )
+        fixed = self._chosen.get("control") == "none"
+        for side, pixels in size.items():
+            most = self._chosen.get(side, pixels)
+            if pixels > most or (fixed and pixels < most):
+                raise InputError(
+                    f"{described}, but --{side} is {most}"
+                    f"{' and --control is none' * fixed}; leave --{side} out, or set it to {pixels}"
+                )
+        self.parameters = self._kind.resolve({**suggested, **self._chosen, **size})
+        return self.parameters
+
+    def _generated(self) -> Any:
+        """What can be set through registers is left at its default, so that runs share a build."""
+        options = self.parameters.options()
+        resets = {name: each.default for name, each in options.items() if each.register}
+        for side in self.parameters.SIZES:
+            size = getattr(self.parameters, side)
+            resets[side] = resets[side] if size <= resets[side] else 1 << (size - 1).bit_length()
+        resets |= {side: self._chosen[side] for side in ("width", "height") if side in self._chosen}
+        if self.parameters.control == "none":
+            forms = self.parameters.forms()
+            resets = {
+                name: each for name, each in resets.items() if name in forms and forms[name].shape
+            }
+        return replace(self.parameters, **resets)
+
+    def _retuned(self, core: Core) -> dict[str, Any]:
+        """The settings that `core` must be given, to work as `parameters` say."""
+        resets = {each.name: each.reset for each in core.settings}
+        return {s.name: s.reset for s in self.parameters.settings() if s.reset != resets[s.name]}
+
+    def _count(self, cycles: int, seconds: float) -> None:
+        self.cycles, self.seconds = (self.cycles or 0) + cycles, (self.seconds or 0) + seconds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,34 +102,76 @@ class Product:
     files: Mapping[Path, bytes]
     figures: Mapping[str, Any] = field(default_factory=dict)
 
+    def __or__(self, other: "Product") -> "Product":
+        return Product(
+            **{name: {**own, **getattr(other, name)} for name, own in vars(self).items()}
+        )
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
-    """One core. Every command works from this, and none knows a core by name.
+
+def pixel_rate(parameters: Parameters, fps: float) -> dict[str, float]:
+    """The `throughput` of a core whose work goes by pixels."""
+    return {"megapixels_per_second": parameters.width * parameters.height * fps / 1e6}
+
+
+class Forecast(NamedTuple):
+    """What the performance model says of one frame of the largest size.
 
     Attributes:
-        telling_width: that of a frame which brings all of the circuit into play.
+        compute_cycles: those that it would take if nothing ever waited.
+        bandwidth: the bytes a second of off-chip memory that it would then need at its peak.
+        kernel_changes: how often a job needs another kernel than the job before.
+    """
+
+    cycles: int
+    compute_cycles: int
+    bandwidth: float = 0
+    kernel_changes: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(ABC):
+    """One core. Every command works from this, and none knows a core by name or by kind.
+
+    Attributes:
         inputs: what `run` takes, in order.
         run_options: the further options of `run`, among them `output`.
         host: prepares the inputs, drives a device, and finishes the outputs.
-        inline: what the core makes of images inside a kernel, given its parameters.
-        cacheable: whether its Verilog depends on nothing but its parameters and Rasterloom.
         throughput: rates in the field's own units, given the parameters and frames a second.
+        cacheable: whether its Verilog depends on nothing but its parameters and Rasterloom.
     """
 
     name: str
     summary: str
     parameters: type[Parameters]
-    generate: Callable[[Any], Core]
-    model: Model
-    scenery: Scenery
-    telling_width: Callable[[Any], int]
+    generate: Callable[[Any], Any]
     inputs: tuple[str, ...]
     run_options: type[Options]
-    host: Callable[[Sequence[ArrayOrFile], Any, Device], Product]
+    host: Callable[[Sequence[ArrayOrFile], Any, Any], Product]
     throughput: Callable[[Any, float], Mapping[str, float]]
-    inline: Callable[[Any, Sequence[Any]], Any]
     cacheable: bool = True
 
     def verilog(self, core: Core) -> Verilog:
         return verilog_of(core) if self.cacheable else elaborate(core)
+
+    @abstractmethod
+    def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> Device:
+        """For `host`, given the parameters that the user has `chosen`."""
+
+    @abstractmethod
+    def bench_size(self, parameters: Any) -> dict[str, int]:
+        """A size that the bench can afford, for when it cannot change the size at run time."""
+
+    @abstractmethod
+    def cases(self, core: Any, *, seed: int) -> list[Case]:
+        """Every case of the bench that applies."""
+
+    @abstractmethod
+    def forecast(self, core: Any, memory: Memory) -> Forecast: ...
+
+    @abstractmethod
+    def simulated_cycles(self, core: Any, verilog: str, memory: Memory) -> int | None:
+        """For a frame of the largest size, among others; None if that would take too long."""
+
+    @abstractmethod
+    def workload(self, parameters: Any) -> Callable[[], object] | None:
+        """Puts a made-up frame of the largest size through the model; None if that is too large."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rasterloom import catalogue
+from rasterloom.gen.errors import InputError
 from rasterloom.gen.kernel.context import current
 from rasterloom.gen.kernel.definition import Kernel as kernel  # noqa: N813
 from rasterloom.gen.kernel.library import (
@@ -34,6 +35,7 @@ from rasterloom.gen.kernel.spatial import (
     window,
 )
 from rasterloom.gen.kernel.types import Fixed, Int, UInt, i8, i16, u8, u16
+from rasterloom.video import VideoEntry
 
 __all__ = [
     "Fixed",
@@ -77,6 +79,8 @@ def core(name: str, **parameters: Any) -> Callable[..., Any]:
     Its `parameters` are fixed. Size, part, clock and border come from the kernel.
     """
     entry = catalogue.find(name)
+    if not isinstance(entry, VideoEntry):
+        raise InputError(f"{entry.name} works on memory, not on a stream; run it as a core apart")
 
     def apply(*images: Any) -> Any:
         outer = current().as_dict()

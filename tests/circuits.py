@@ -5,7 +5,7 @@ import random
 from amaranth.lib import data
 from amaranth.sim import Simulator
 
-from rasterloom.gen.core import Core
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.export import elaborate
 from rasterloom.gen.manifest import manifest
 from rasterloom.gen.parameters import Parameters
@@ -73,7 +73,7 @@ def pointwise_core(function, *, channels=1, **given):
 
     chip = TARGETS[parameters.target].technology(parameters.clock)
     stage = Pipeline(each_channel, joined([source]), technology=chip)
-    return Core(
+    return VideoCore(
         name="pointwise",
         parameters=parameters,
         circuit=Chain({"stage": stage}, settings=settings_layout(parameters.settings())),

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from amaranth.lib import data
 
-from rasterloom.gen.core import Core
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.kernel.frames import Called, frame_op
 from rasterloom.gen.kernel.geometry import Extent, Geometry
 from rasterloom.gen.kernel.pixels import Pixels, lift
@@ -28,7 +28,7 @@ from rasterloom.hdl.video import lanes_of, pixel_of
 
 @dataclass(frozen=True, eq=False)
 class _Call:
-    core: Core
+    core: VideoCore
     model: Callable[[Any, Sequence[Any]], Sequence[Any]]
 
     def evaluate(self, planes: Sequence[Any]) -> Any:
@@ -37,7 +37,7 @@ class _Call:
         return self.model(self.core.parameters, frames)[0]
 
 
-def call(core: Core, model: Callable[..., Any], images: Sequence[Any]) -> Record:
+def call(core: VideoCore, model: Callable[..., Any], images: Sequence[Any]) -> Record:
     """The channels of the core's one output, by name, for `images` on its inputs."""
     if len(images) != len(core.inputs):
         raise DatapathError(f"{core.name} takes {len(core.inputs)} images, not {len(images)}")

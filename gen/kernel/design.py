@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.gen.core import Core
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError, users_datapath
 from rasterloom.gen.identifiers import check_identifier
 from rasterloom.gen.kernel.arrays import Array, evaluate_frames
@@ -107,7 +107,7 @@ class Design:
         return evaluate_frames(outputs, dict(zip(names, given, strict=True)), frames[0].shape[:2])
 
     @users_datapath()
-    def core(self, name: str) -> Core:
+    def core(self, name: str) -> VideoCore:
         parameters = self.parameters
         self.require_size(parameters.height, parameters.width, "the frame")
         settings = parameters.settings(least_size=self.least_size)
@@ -118,7 +118,7 @@ class Design:
             technology=TARGETS[parameters.target].technology(parameters.clock),
             phases=parameters.fold,
         )
-        return Core(
+        return VideoCore(
             name=name,
             parameters=parameters,
             settings=settings,

@@ -3,7 +3,16 @@
 from typing import Literal
 
 from rasterloom.gen.kernel.types import Type
-from rasterloom.hdl.datapath import DatapathError, Expr, Range, as_expr, divide, where
+from rasterloom.hdl.datapath import (
+    DatapathError,
+    Expr,
+    Range,
+    as_expr,
+    barrel_shift,
+    divide,
+    divide_by,
+    where,
+)
 from rasterloom.hdl.datapath.expr import FLAG, align, narrow
 
 Rounding = Literal["nearest", "floor"]
@@ -19,11 +28,7 @@ def floor_divide(numerator: Expr, denominator: Expr) -> Expr:
     # For a negative n, floor(n / d) is -1 - (-1 - n) // d.
     negative = n < 0
     magnitude = narrow(where(negative, -1 - n, n), Range(0, max(~n.range.lo, n.range.hi)))
-    if d.constant is None:
-        quotient = divide(magnitude, d)
-    else:  # A reciprocal this precise is exact for every value that the magnitude can have.
-        places = (magnitude.range.hi * (d.constant - 1)).bit_length()
-        quotient = magnitude * -(-(1 << places) // d.constant) >> places
+    quotient = divide(magnitude, d) if d.constant is None else divide_by(magnitude, d.constant)
     return where(d == 0, 0, where(negative, -1 - quotient, quotient))
 
 
@@ -48,14 +53,9 @@ def true_divide(numerator: Expr, denominator: Expr) -> Expr:
 
 
 def shift(value: Expr, places: Expr, *, left: bool) -> Expr:
-    """By a barrel shifter, unless `places` is a constant."""
     if places.fraction or places.range.lo < 0 or places.range.hi > 64:
         raise DatapathError(f"a shift by {places.range} is not within 0..64; clip() it first")
-    if places.constant is not None:
-        return value << places.constant if left else value >> places.constant
-    for bit in range(places.range.width):
-        value = where(places.bits(bit), shift(value, as_expr(1 << bit), left=left), value)
-    return value
+    return barrel_shift(value, places, left=left)
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

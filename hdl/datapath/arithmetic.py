@@ -75,6 +75,19 @@ def pick(position: Expr, operands: Sequence[Operand]) -> Expr:
     return _tree(lambda a, b, level: where(position.bits(level), b, a), map(as_expr, operands))
 
 
+def barrel_shift(value: Expr, places: Expr, *, left: bool) -> Expr:
+    """`value` moved by a number of `places` that need not be a constant."""
+
+    def moved(by: int) -> Expr:
+        return value << by if left else value >> by
+
+    if places.constant is not None:
+        return moved(places.constant)
+    for bit in range(places.range.width):
+        value = where(places.bits(bit), moved(1 << bit), value)
+    return value
+
+
 def any_of(flags: Sequence[Operand]) -> Expr:
     """Whether any flag is set."""
     if len(flags) < 2:
@@ -135,6 +148,14 @@ def divide(
         remainder = where(digits[0], trial, partial)
     quotient = where(overflow, (1 << width) - 1, pack(digits))
     return where((n < 0) ^ (d < 0), -quotient, quotient).scaled(fraction)
+
+
+def divide_by(value: Expr, divisor: int) -> Expr:
+    """`value // divisor` for an unsigned integer, by a reciprocal that is exact over its range."""
+    if divisor.bit_count() == 1:
+        return value >> divisor.bit_length() - 1
+    places = (value.range.hi * (divisor - 1)).bit_length()
+    return value * -(-(1 << places) // divisor) >> places
 
 
 def square_root(value: Expr, *, fraction: int = 0) -> Expr:

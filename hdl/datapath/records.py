@@ -1,5 +1,6 @@
 """Carries nested values between a stream's payload and a datapath."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -50,8 +51,12 @@ def layout_of(value: Any) -> Any:
         return data.StructLayout({key: layout_of(each) for key, each in vars(value).items()})
     if isinstance(value, Sequence):
         return data.ArrayLayout(_widest([layout_of(each) for each in value]), len(value))
-    lo, hi = as_expr(value).range
-    return range(lo, hi + 1)
+    return _shape_of(as_expr(value).range)
+
+
+def _shape_of(bounds: Range) -> Any:
+    """A `range` keeps the bounds, but Python cannot measure one as long as a machine word."""
+    return range(bounds.lo, bounds.hi + 1) if bounds.hi - bounds.lo < sys.maxsize else bounds.shape
 
 
 def _widest(shapes: list[Any]) -> Any:
@@ -62,7 +67,8 @@ def _widest(shapes: list[Any]) -> Any:
     if isinstance(first, data.StructLayout):
         members: Mapping[str, Any] = first.members
         return data.StructLayout({k: _widest([s.members[k] for s in shapes]) for k in members})
-    return range(min(each.start for each in shapes), max(each.stop for each in shapes))
+    lows, highs = zip(*map(range_of, shapes), strict=True)
+    return _shape_of(Range(min(lows), max(highs)))
 
 
 def leaves(value: Any) -> list[Expr]:

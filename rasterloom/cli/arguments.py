@@ -10,14 +10,17 @@ from typing import Any, NoReturn
 from rasterloom import catalogue
 from rasterloom.entry import Entry
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.job.timing import MemoryOptions
 from rasterloom.gen.manifest import RASTERLOOM_VERSION
 from rasterloom.gen.options import Options, suggestion
 from rasterloom.verbs.doctor import doctor
+from rasterloom.verbs.estimate import estimate
 from rasterloom.verbs.generate import generate
 from rasterloom.verbs.listing import list_cores
 from rasterloom.verbs.request import Result
 from rasterloom.verbs.run import RunOptions, run
 from rasterloom.verbs.simulate import SimOptions, simulate
+from rasterloom.verbs.sweep import SweepOptions, sweep
 from rasterloom.verbs.synth import SynthOptions, synth
 
 
@@ -86,6 +89,16 @@ def _synth_flags(parser: _Parser, entry: Entry | None) -> None:
     parser.add_options(SynthOptions, "routing")
 
 
+def _estimate_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_options(MemoryOptions, "off-chip memory")
+
+
+def _sweep_flags(parser: _Parser, entry: Entry | None) -> None:
+    parser.add_argument("-o", "--output", metavar="DIR", help="where sweep.csv and sweep.png go")
+    parser.add_argument("--route", action="store_true", help="route each point too; slow")
+    parser.add_options(SweepOptions, "off-chip memory")
+
+
 def _doctor_flags(parser: _Parser, entry: Entry | None) -> None:
     parser.add_argument("--install", action="store_true", help="install what is missing now")
 
@@ -126,6 +139,18 @@ _COMMANDS = {
         _synth_flags,
         "measure area, clock and frame rate with Yosys and nextpnr",
         "stereo --unroll 8 --control none --target ecp5-45f",
+    ),
+    "estimate": _Command(
+        estimate,
+        _estimate_flags,
+        "predict cycles and memory bandwidth, with no tool run",
+        "hor-diff --unroll 16 --clock 100 --value-bits 64 --memory paper",
+    ),
+    "sweep": _Command(
+        sweep,
+        _sweep_flags,
+        "measure area and cycles for a list of unroll factors",
+        "scan --unroll 1,2,4,8 -o study",
     ),
     "doctor": _Command(
         doctor,

@@ -1,16 +1,18 @@
 """Each verb's result as lines for people."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import singledispatch
 from typing import Any
 
 from rasterloom.gen.tools import NO_INSTALL
 from rasterloom.verbs.doctor import Checkup
+from rasterloom.verbs.estimate import Estimated
 from rasterloom.verbs.generate import Generated
 from rasterloom.verbs.listing import Listing
 from rasterloom.verbs.request import Result
 from rasterloom.verbs.run import Ran
 from rasterloom.verbs.simulate import Simulated
+from rasterloom.verbs.sweep import Swept
 from rasterloom.verbs.synth import Synthesised
 
 _LABELS = {
@@ -22,6 +24,10 @@ _LABELS = {
     "mde_per_second": "MDE/s",
     "block_rams": "block RAMs",
     "flip_flops": "flip-flops",
+    "fmax_mhz": "Fmax, MHz",
+    "cycles_per_frame": "cycles a frame",
+    "fps": "frames a second",
+    "bandwidth_gib_s": "memory bandwidth, GiB/s",
 }
 
 
@@ -44,6 +50,10 @@ def _table(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         yield "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _records(records: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    return _table([[*map(_label, records[0])], *([*each.values()] for each in records)])
 
 
 @singledispatch
@@ -84,7 +94,10 @@ def _ran(result: Ran) -> Iterator[str]:
         yield f"FAILED, and nothing written. The Verilog differs from the model: {result.mismatch}"
     elif result.matches_model:
         yield f"The Verilog equals the golden model on every pixel, in {result.cycles:,} cycles."
-    yield from _table((_label(key), value) for key, value in result.figures.items())
+    figures = dict(result.figures)
+    if kernels := figures.pop("kernels", None):
+        yield from _records([{"kernel": name, **spent} for name, spent in kernels.items()])
+    yield from _table((_label(key), value) for key, value in figures.items())
     yield from (f"wrote {file}" for file in result.files)
 
 
@@ -94,7 +107,8 @@ def _synthesised(result: Synthesised) -> Iterator[str]:
     for resource, available in result.available.items():
         rows.append((_label(resource), f"{getattr(result, resource):,} of {available:,}"))
     if result.fmax_mhz:
-        rows += [("Fmax, MHz", result.fmax_mhz), ("cycles a frame", result.cycles_per_frame)]
+        cycles = "cycles a frame" + ", estimated" * result.cycles_estimated
+        rows += [("Fmax, MHz", result.fmax_mhz), (cycles, result.cycles_per_frame)]
         rows += [("frames a second", result.fps)]
         rows += [(_label(key), value) for key, value in result.throughput.items()]
     yield from _table(rows)
@@ -104,6 +118,29 @@ def _synthesised(result: Synthesised) -> Iterator[str]:
         yield from _table((f"{s['ns']:6.2f} ns", s["source"], s["signal"]) for s in steps)
     if result.problem:
         yield f"FAILED: {result.problem}"
+
+
+@render.register
+def _estimated(result: Estimated) -> Iterator[str]:
+    keys = ["cycles_per_frame", "fps"]
+    keys += ["compute_cycles", "bandwidth_gib_s", "saturating_unroll"] * bool(
+        result.bandwidth_gib_s
+    )
+    figures = {key: getattr(result, key) for key in keys} | {**result.throughput}
+    yield f"Estimated at {result.parameters['clock']:g} MHz:"
+    yield from _table((_label(key), value) for key, value in figures.items())
+
+
+@render.register
+def _swept(result: Swept) -> Iterator[str]:
+    keys = ("unroll", "logic_cells", "block_rams", "fmax_mhz", "cycles_per_frame", "gap", "fps")
+    yield from _records([{key: each[key] for key in keys} for each in result.points])
+    for each in result.points:
+        if each["cycles_estimated"]:
+            yield f"--unroll {each['unroll']}: too long to simulate, so the cycles are estimated"
+        if not each["fits"]:
+            yield f"--unroll {each['unroll']}: does not fit {result.parameters['target']}"
+    yield from (f"wrote {file}" for file in result.files)
 
 
 @render.register

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.entry import Device, Entry, Product
+from rasterloom.entry import Product, pixel_rate
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.kernel.definition import Kernel
 from rasterloom.gen.kernel.design import Design
@@ -29,6 +29,7 @@ from rasterloom.sim.images import (
     with_channels,
 )
 from rasterloom.sim.matrices import encode_values, stretched
+from rasterloom.video import VideoDevice, VideoEntry
 
 Designer = Callable[[Any], Design]
 
@@ -47,7 +48,7 @@ class KernelRunOptions(Options):
     )
 
 
-def kernel_entry(name: str, design: Designer, inputs: tuple[str, ...], **rest: Any) -> Entry:
+def kernel_entry(name: str, design: Designer, inputs: tuple[str, ...], **rest: Any) -> VideoEntry:
     """An entry from `design(parameters)`. Unless given a model, the design on NumPy is its own."""
     defaults: dict[str, Any] = {
         "model": lambda parameters, frames: design(parameters).evaluate(frames),
@@ -56,12 +57,12 @@ def kernel_entry(name: str, design: Designer, inputs: tuple[str, ...], **rest: A
         "telling_width": lambda parameters: design(parameters).least_size[1] + 16,
         "run_options": KernelRunOptions,
         "host": partial(_host, design, inputs),
-        "throughput": lambda p, fps: {"megapixels_per_second": p.width * p.height * fps / 1e6},
+        "throughput": pixel_rate,
     }
-    return Entry(name=name, inputs=inputs, **defaults | rest)
+    return VideoEntry(name=name, inputs=inputs, **defaults | rest)
 
 
-def entry_of(kernel: Kernel) -> Entry:
+def entry_of(kernel: Kernel) -> VideoEntry:
     return kernel_entry(
         kernel.name,
         kernel.design,
@@ -91,7 +92,7 @@ def _host(
     names: Sequence[str],
     inputs: Sequence[ArrayOrFile],
     options: KernelRunOptions,
-    device: Device,
+    device: VideoDevice,
 ) -> Product:
     images = [read_samples(each, name) for each, name in zip(inputs, names, strict=True)]
     called = [name_of(each, name) for each, name in zip(inputs, names, strict=True)]

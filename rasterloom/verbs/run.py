@@ -7,15 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from rasterloom import catalogue
-from rasterloom.entry import Product
+from rasterloom.entry import MismatchError, Product
 from rasterloom.gen.atomic import check_writable, write_files
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import Options, option
 from rasterloom.sim.images import Array, ArrayOrFile
-from rasterloom.verbs.devices import MismatchError, ModelDevice, RtlDevice
 from rasterloom.verbs.request import File, Result, request
-
-_BACKENDS = {"rtl": RtlDevice, "model": ModelDevice}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +20,7 @@ class RunOptions(Options):
     backend: str = option(
         "rtl",
         "rtl simulates the Verilog and checks it against the model; model runs only that",
-        choices=tuple(_BACKENDS),
+        choices=("rtl", "model"),
     )
 
 
@@ -62,8 +59,7 @@ def run(
     """
     backend = RunOptions(backend=backend).backend
     entry = catalogue.find(core)
-    kind = entry.run_options
-    options = kind(**{name: given.pop(name) for name in kind.options().keys() & given})
+    options = entry.run_options.taken_from(given)
     entry, chosen = request(entry, config, given)
     if len(inputs) != len(entry.inputs):
         raise InputError(
@@ -78,7 +74,7 @@ def run(
     named = (each for each in (*inputs, config, *tables) if isinstance(each, str | os.PathLike))
     check_writable(options.files("output"), inputs=[*map(Path, named), *options.files("input")])
 
-    device, mismatch = _BACKENDS[backend](entry, chosen), None
+    device, mismatch = entry.device(chosen, rtl=backend == "rtl"), None
     try:
         product = entry.host(inputs, options, device)
     except MismatchError as error:

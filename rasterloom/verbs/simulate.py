@@ -7,7 +7,6 @@ from typing import Any
 from rasterloom.gen.atomic import check_writable
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import Options, option, suggestion
-from rasterloom.sim.bench.cases import cases
 from rasterloom.sim.bench.launch import SIMULATORS, run_bench
 from rasterloom.verbs.request import File, Result, request
 
@@ -57,16 +56,14 @@ def simulate(
     """
     options = SimOptions(simulator=simulator, seed=seed, case=case)
     entry, chosen = request(core, config, parameters)
-    telling = entry.telling_width(entry.parameters.resolve(chosen))
     if chosen.get("control") == "none":  # The bench cannot then shrink the frame.
-        chosen = {"width": max(telling, 16), "height": min(max(telling, 8), 48), **chosen}
+        chosen = entry.bench_size(entry.parameters.resolve(chosen)) | chosen
     resolved = entry.parameters.resolve(chosen)
     dump = Path(resolved.top + SIMULATORS[options.simulator].waves_suffix) if waves else None
     check_writable([dump] if dump else [])
 
     built = entry.generate(resolved)
-    written = cases(built, entry.model, entry.scenery, seed=options.seed, telling_width=telling)
-    planned = {each.name: each for each in written}
+    planned = {each.name: each for each in entry.cases(built, seed=options.seed)}
     if case is not None and case not in planned:
         cure = suggestion(case, planned, f"use one of {', '.join(planned)}")
         raise InputError(f"--case {case!r} is not a case of this core; {cure}")

@@ -4,15 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from rasterloom.boards.flow import implement
-from rasterloom.entry import Entry
-from rasterloom.gen.core import Core
-from rasterloom.gen.errors import ToolError
+from rasterloom.gen.job.timing import MEMORIES
 from rasterloom.gen.options import Options, option
 from rasterloom.gen.targets import TARGETS
-from rasterloom.sim import runner
 from rasterloom.verbs.request import File, Result, request
 
 
@@ -25,7 +20,8 @@ class SynthOptions(Options):
 class Synthesised(Result):
     """Unless the design was routed, the clock, the rates and `critical_path` are None or empty.
 
-    `problem` says why it does not fit or misses its clock.
+    `problem` says why it does not fit or misses its clock. Cycles are counted in simulation, with
+    an ideal memory; if a frame is too long for that, `cycles_estimated` is set.
     """
 
     logic_cells: int
@@ -36,6 +32,7 @@ class Synthesised(Result):
     fits: bool
     fmax_mhz: float | None
     cycles_per_frame: int | None
+    cycles_estimated: bool
     fps: float | None
     throughput: Mapping[str, float]
     critical_path: list[dict[str, Any]]
@@ -67,9 +64,10 @@ def synth(
     )
 
     problem = report.obstacle and f"the design does not fit {target.name}: {report.obstacle}"
-    cycles = fps = None
+    cycles = counted = fps = None
     if fmax := report.fmax_mhz:
-        cycles = _cycles_per_frame(entry, built, verilog.text)
+        counted = entry.simulated_cycles(built, verilog.text, MEMORIES["ideal"])
+        cycles = counted or entry.forecast(built, MEMORIES["ideal"]).cycles
         fps = fmax * 1e6 / cycles
         if fmax < resolved.clock:
             problem = f"the design reaches {fmax:.1f} MHz, short of --clock {resolved.clock:g}"
@@ -79,6 +77,7 @@ def synth(
         fits=report.obstacle is None,
         fmax_mhz=fmax,
         cycles_per_frame=cycles,
+        cycles_estimated=cycles != counted,
         fps=fps,
         throughput=entry.throughput(resolved, fps) if fps else {},
         critical_path=[step._asdict() for step in report.critical_path],
@@ -86,13 +85,3 @@ def synth(
         part=target.part,
         parameters=resolved.as_dict(),
     )
-
-
-def _cycles_per_frame(entry: Entry, core: Core, verilog: str) -> int:
-    """From the end of one frame to the end of the next, with a third pressing behind."""
-    size = (core.parameters.height, core.parameters.width)
-    frames = entry.scenery(core.parameters, np.random.default_rng(1), size)
-    ends = runner.stream(core, verilog, frames, registers={}, repeats=3).frame_ends
-    if len(ends) < 3:
-        raise ToolError(f"the Verilog hung in frame {len(ends) + 1}; `rasterloom sim` may show why")
-    return ends[1] - ends[0]

@@ -7,13 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rasterloom.gen.core import Core
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.hdl.datapath import Range
 from rasterloom.hdl.framing import FAULTS
 from rasterloom.hdl.video import beats_of
 from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame
+from rasterloom.sim.bench.registers import register_steps
 from rasterloom.sim.bench.script import (
     Case,
     Drain,
@@ -44,7 +45,7 @@ _OVERFLOWING = (12, 24)  # more than the queues of a core that is no wider
 
 
 def cases(
-    core: Core, model: Model, scenery: Scenery, *, seed: int, telling_width: int = 0
+    core: VideoCore, model: Model, scenery: Scenery, *, seed: int, telling_width: int = 0
 ) -> list[Case]:
     """Every case that applies to `core`. A case depends on the seed, and not on the others.
 
@@ -76,7 +77,7 @@ def cases(
 class _Author:
     """Keeps track of the settings while a case is written, so as to know what must come out."""
 
-    def __init__(self, core: Core, model: Model, scenery: Scenery, rng: np.random.Generator):
+    def __init__(self, core: VideoCore, model: Model, scenery: Scenery, rng: np.random.Generator):
         self.core, self.rng, self._model, self._scenery = core, rng, model, scenery
         self.parameters: Any = core.parameters
         self.settings = {each.name: each for each in core.settings}
@@ -314,21 +315,7 @@ def _cameras_blocked(a: _Author) -> Steps:
 
 
 def _register_map(a: _Author) -> Steps:
-    registers, word = a.core.registers.values(), 1 << 32
-    for each in registers:
-        for index in sorted({0, len(each.resets) - 1}):
-            offset, reset = each.offset + 4 * index, each.resets[index] % word
-            yield Read(offset, reset)
-            if each.access == "read-only":
-                yield Write(offset, reset, refused=True)
-            elif each.values.stop < word:
-                lo, hi = each.values[0], each.values[-1]
-                yield from (Write(offset, lo % word), Read(offset, lo % word), Write(offset, hi))
-                yield from (Write(offset, bad % word, refused=True) for bad in (lo - 1, hi + 1))
-                yield from (Write(offset + 3, hi >> 24, size=1), Read(offset, hi))
-    if registers:
-        nowhere = max(each.offset for each in registers if len(each.resets) == 1) + 4
-        yield from (Read(nowhere, None), Write(nowhere, 0, refused=True))
+    return register_steps(a.core)
 
 
 def _settings_between_frames(a: _Author) -> Steps:

@@ -16,8 +16,10 @@ from cocotb.clock import Clock
 from cocotb.task import Task
 from cocotb.triggers import ClockCycles, RisingEdge, select
 from cocotbext.axi import (
+    AxiBus,
     AxiLiteBus,
     AxiLiteMaster,
+    AxiRam,
     AxiResp,
     AxiStreamBus,
     AxiStreamFrame,
@@ -25,11 +27,12 @@ from cocotbext.axi import (
     AxiStreamSource,
 )
 
-from rasterloom.hdl.framing import FAULTS
 from rasterloom.hdl.video import VideoPort, beats_of
 from rasterloom.sim.beats import Beats, first_difference
 from rasterloom.sim.bench import script
+from rasterloom.sim.bench.ram import Regions
 from rasterloom.sim.bench.watch import BenchError, Watch
+from rasterloom.sim.volumes import first_wrong
 
 PLAN: script.Plan = pickle.loads(Path("plan.pickle").read_bytes())
 
@@ -76,6 +79,17 @@ class Bench:
 
         self._sources = [attach(AxiStreamSource, port.prefix) for port in PLAN.inputs]
         self._outputs = [Output(port, attach(AxiStreamSink, port.prefix)) for port in PLAN.outputs]
+        # What `Pace` slows down: the models that send, and by channel those that receive.
+        self._senders = [*self._sources]
+        self._receivers = {f"{each.port.prefix}_t": each.sink for each in self._outputs}
+        if prefix := PLAN.memory:
+            self._memory = Regions(1 << len(dut[f"{prefix}_araddr"]))
+            bus = AxiBus.from_prefix(dut, prefix)
+            ram = AxiRam(bus, dut.aclk, dut.aresetn, reset_active_level=False, mem=self._memory)
+            write, read = ram.write_if, ram.read_if
+            self._senders += [read.r_channel, write.b_channel]
+            taking = {"ar": read.ar_channel, "aw": write.aw_channel, "w": write.w_channel}
+            self._receivers |= {f"{prefix}_{name}": each for name, each in taking.items()}
         if PLAN.registers:
             bus = AxiLiteBus.from_prefix(dut, "s_axil")
             self._bus = AxiLiteMaster(bus, dut.aclk, dut.aresetn, reset_active_level=False)
@@ -89,7 +103,10 @@ class Bench:
     async def play(self) -> None:
         for step in (script.Reset(), *self._case.steps, script.Drain()):
             await self._perform(step)
+        ended = self.watch.cycle
         await ClockCycles(self._clock, self._case.silence)
+        if PLAN.memory and self.watch.last_moved > ended:
+            raise BenchError("the core used memory with no job to do")
         if any(o.has(1) or o.sink.active or o.sink.bus.tvalid.value for o in self._outputs):
             raise BenchError(f"more pixels came out after frame {self._frames}, the last")
 
@@ -98,10 +115,10 @@ class Bench:
             case script.Reset():
                 await self._reset()
             case script.Pace(sources, sink):
-                for source in self._sources:
-                    source.set_pause_generator(self._pauses(sources))
-                for output in self._outputs:
-                    output.sink.set_pause_generator(self._pauses(sink, output.port.prefix))
+                for sender in self._senders:
+                    sender.set_pause_generator(self._pauses(sources))
+                for channel, receiver in self._receivers.items():
+                    receiver.set_pause_generator(self._pauses(sink, channel))
             case script.Send(feeds, interval):
                 self._feeding = [
                     cocotb.start_soon(self._feed(source, feed, interval, after))
@@ -122,6 +139,14 @@ class Bench:
                     await self._expect(script.Expect([frame]), at_end=True)
             case script.Status():
                 await self._status(step)
+            case script.Load():
+                self._memory.load(step)
+            case script.Wait(cycles):
+                await (self._job_done() if cycles is None else ClockCycles(self._clock, cycles))
+            case script.Compare(name, address, layout, expected):
+                found = layout.elements(self._memory[address : address + layout.bytes])
+                if wrong := first_wrong(found, expected):
+                    raise BenchError(f"{name}: {wrong}")
             case script.Write() | script.Read():
                 timeout = ClockCycles(self._clock, self._case.patience)
                 if (await select(self._access(step), timeout))[0]:
@@ -141,7 +166,7 @@ class Bench:
             yield from [paused] * self._random.choice((1, 1, 1, 2, 3, 5, 8, 40))
 
     def _pauses(
-        self, pace: script.SourcePace | script.SinkPace, prefix: str = ""
+        self, pace: script.SourcePace | script.SinkPace, channel: str = ""
     ) -> Iterator[bool]:
         match pace:
             case "random":
@@ -149,7 +174,7 @@ class Bench:
             case "sparse":
                 return (self._random.randrange(16) > 0 for _ in itertools.count())
             case "reluctant":
-                return (self.watch.waited[prefix] != 6 for _ in itertools.count())
+                return (self.watch.waited[channel] % 7 != 6 for _ in itertools.count())
         return itertools.repeat(pace == "blocked")
 
     async def _feed(
@@ -193,13 +218,13 @@ class Bench:
         fed = all(task is None or task.done() for task in self._feeding)
         return fed and all(source.idle() for source in self._sources)
 
-    async def _until(self, done: Callable[[], bool]) -> bool:
+    async def _until(self, done: Callable[[], bool], poll: int = _POLL) -> bool:
         """Whether `done` came true before the core hung."""
         began = self.watch.cycle
         while not done():
             if self.watch.cycle - max(self.watch.last_moved, began) > self._case.patience:
                 return False
-            await ClockCycles(self._clock, _POLL)
+            await ClockCycles(self._clock, poll)
         return True
 
     async def _expect(self, step: script.Expect, *, at_end: bool = False) -> None:
@@ -215,10 +240,17 @@ class Bench:
         if step.within is not None and taken > step.within:
             raise BenchError(f"the frame took {taken} cycles; the manifest allows {step.within}")
 
+    async def _job_done(self) -> None:
+        if not await self._until(lambda: bool(int(self._dut.status.value) & 1), poll=1):
+            raise BenchError("the job never ended")
+        asked, answered = (self.watch.beats[f"{PLAN.memory}_{each}"] for each in ("aw", "b"))
+        if answered != asked:
+            raise BenchError(f"the job was done with {asked - answered} writes unanswered")
+
     async def _status(self, step: script.Status) -> None:
         await ClockCycles(self._clock, _STATUS_LAG)
         bits = int(self._dut.status.value)
-        faults = {name for bit, name in enumerate(FAULTS) if bits >> bit & 1}
+        faults = {name for bit, name in enumerate(PLAN.status) if bits >> bit & 1}
         if faults != step.faults:
             raise BenchError(f"status shows {sorted(faults)}, expected {sorted(step.faults)}")
         if bool(self._dut.irq.value) != step.irq:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from rasterloom.gen.job.layout import Layout
 from rasterloom.hdl.settings import Register
 from rasterloom.hdl.video import VideoPort
 from rasterloom.sim.beats import Beats, Frame
+from rasterloom.sim.images import Array
 
 # Bursts of beats for one input, with idle cycles between them.
 Feed: TypeAlias = Sequence[Beats | int]
@@ -21,7 +23,10 @@ class Reset:
 
 @dataclass(frozen=True)
 class Pace:
-    """A `sparse` source offers one beat in 16 cycles. A `reluctant` sink lets every beat wait."""
+    """A `sparse` source offers one beat in 16 cycles. A `reluctant` sink lets every beat wait.
+
+    A memory's sources are its read data and its write responses; its other channels are sinks.
+    """
 
     sources: SourcePace
     sink: SinkPace
@@ -84,7 +89,35 @@ class Read:
     value: int | None
 
 
-Step: TypeAlias = Reset | Pace | Send | Drain | Expect | Recover | Status | Write | Read
+@dataclass(frozen=True)
+class Load:
+    """Memory has `content` at `address`. It answers with an error wherever nothing is loaded."""
+
+    address: int
+    content: bytes
+    writable: bool = False
+
+
+@dataclass(frozen=True)
+class Wait:
+    """For so many `cycles`, or if that is None until the job is done."""
+
+    cycles: int | None = None
+
+
+@dataclass(frozen=True)
+class Compare:
+    """The buffer at `address` holds the `expected` elements."""
+
+    name: str
+    address: int
+    layout: Layout
+    expected: Array
+
+
+Step: TypeAlias = (
+    Reset | Pace | Send | Drain | Expect | Recover | Status | Write | Read | Load | Wait | Compare
+)
 
 
 @dataclass(frozen=True)
@@ -102,10 +135,12 @@ class Case:
 
 @dataclass(frozen=True)
 class Plan:
-    """All that the driver knows of a core."""
+    """All that the driver knows of a core. `memory` is the prefix of its AXI4 port, if any."""
 
     inputs: Sequence[VideoPort]
     outputs: Sequence[VideoPort]
+    memory: str | None
+    status: Sequence[str]
     registers: Sequence[Register]
     starting_cycles: int
     output_pins: Sequence[str]

@@ -89,16 +89,11 @@ def test_an_error_is_json_too_when_asked(cli):
 
 
 def test_list_and_help_show_every_parameter(cli):
-    assert cli("list", "--json").json["cores"] == [
-        "stereo",
-        "window",
-        "sad",
-        "conv2d",
-        "correntropy",
-    ]
+    assert {"stereo", "sad", "ad-census", "hor-diff"} <= {*cli("list", "--json").json["cores"]}
     flags = [each["flag"] for each in cli("list", "stereo", "--json").json["parameters"].values()]
     assert {"--unroll", "--clock", "--min-disparity"} <= set(flags)
-    helps = ([verb, "stereo", "--help"] for verb in ("generate", "sim", "run", "synth"))
+    verbs = ("generate", "sim", "run", "synth", "estimate", "sweep")
+    helps = ([verb, "stereo", "--help"] for verb in verbs)
     for words in (["list", "stereo"], *helps):
         done = cli(*words)
         assert done.status == 0

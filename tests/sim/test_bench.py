@@ -59,7 +59,7 @@ def test_a_stereo_cost_that_is_off_by_one_is_caught(monkeypatch):
     ("pin", "wrongly", "case", "message"),
     [
         ("m_axis_tdata", "m_axis_tvalid ? {} : 8'bx", "back_to_back", "m_axis_tdata is XXXXXXXX"),
-        ("m_axis_tdata", "m_axis_tready ? {} : 0", "every_beat_held", "changed its beat"),
+        ("m_axis_tdata", "m_axis_tready ? {} : 0", "every_beat_held", "the beat changed"),
         ("m_axis_tvalid", "m_axis_tready & {}", "every_beat_held", "0 pixels came"),
         ("m_axis_tuser", "0 & {}", "back_to_back", "x=0, y=0: tuser is 0, expected 1"),
         ("s_axis_tready", "~aresetn | {}", "back_to_back", "s_axis_tready is high in reset"),

@@ -8,7 +8,7 @@ Only `match` has lanes. It takes one beat for each `unroll` disparities; the res
 from functools import partial
 from math import ceil
 
-from rasterloom.gen.core import Core
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.cores.stereo import features, match, median
 from rasterloom.gen.cores.stereo.fill import HoleFill
 from rasterloom.gen.cores.stereo.parameters import StereoParameters
@@ -33,7 +33,7 @@ OUTPUT = VideoPort(
 )
 
 
-def generate(parameters: StereoParameters) -> Core:
+def generate(parameters: StereoParameters) -> VideoCore:
     """The stereo core for `parameters`."""
     lowest, width = parameters.min_disparity, parameters.width
     if not -width - parameters.disparities + 1 < lowest < width:
@@ -67,7 +67,7 @@ def generate(parameters: StereoParameters) -> Core:
     smooth = stencil(partial(median.smooth, parameters), output_of(fill))
 
     stages = {"describe": describe, "scan": scan, "match": matcher, "fill": fill, "median": smooth}
-    return Core(
+    return VideoCore(
         name="stereo",
         parameters=parameters,
         settings=settings,

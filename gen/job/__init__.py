@@ -1,0 +1,1 @@
+"""Cores that work from memory to memory: their parameters, their layout and their timing."""

@@ -1,0 +1,74 @@
+"""A core that does one job in memory for each `start`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from amaranth.lib import wiring
+
+from rasterloom.gen.core import Core
+from rasterloom.gen.job.parameters import JobParameters
+from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.job import JOB_STATUS, MEMORY_PREFIX, Engine, JobShell, Pass
+from rasterloom.hdl.memory import PAGE_BYTES
+from rasterloom.hdl.settings import Setting, settings_layout
+from rasterloom.hdl.top import prefixed
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobCore(Core):
+    """With several `passes`, the setting `kernel` chooses one."""
+
+    STATUS = JOB_STATUS
+    STARTED = True
+
+    parameters: JobParameters
+    passes: tuple[Pass, ...]
+
+    @classmethod
+    def of(cls, name: str, parameters: JobParameters, passes: Sequence[Pass] = ()) -> Self:
+        """A core with these `passes`, or else with all that its parameters name."""
+        passes = tuple(passes or parameters.passes())
+        listed = ", ".join(f"{number} {job.name}" for number, job in enumerate(passes))
+        choice = Setting("kernel", range(len(passes)), 0, f"what a job does: {listed}")
+        switches = {name: help for job in passes for name, help in job.switches.items()}
+        buffers = {each.register: each.name for job in passes for each in job.buffers}
+        pages = range((1 << parameters.address_bits) // PAGE_BYTES)
+        settings = (
+            *parameters.settings(),
+            *[choice] * (len(passes) > 1),
+            *(Setting(switch, range(2), 0, help) for switch, help in switches.items()),
+            *(
+                Setting(register, pages, 0, f"address of `{buffer}`, over {PAGE_BYTES}")
+                for register, buffer in buffers.items()
+            ),
+        )
+        return cls(name=name, parameters=parameters, settings=settings, passes=passes)
+
+    @property
+    def ports(self) -> Mapping[str, wiring.Member]:
+        return prefixed(MEMORY_PREFIX, self.parameters.bus.signature)
+
+    @cached_property
+    def engine(self) -> Engine:
+        parameters = self.parameters
+        return Engine(
+            self.passes,
+            parameters.bus,
+            settings=settings_layout(self.settings),
+            technology=TARGETS[parameters.target].technology(parameters.clock),
+        )
+
+    def top(self) -> JobShell:
+        return JobShell(self.engine, settings=self.settings, registers=[*self.registers.values()])
+
+    def writes(self, values: Mapping[str, Any]) -> list[tuple[int, int]]:
+        """Those of `values` that are constants need no write, and `start` sets all together."""
+        loadable = (name for name in values if len(self.registers[name].values) > 1)
+        return [write for name in loadable for write in self.registers[name].writes([values[name]])]
+
+    def choosing(self, job: Pass) -> dict[str, int]:
+        """The settings that make `job` the pass that runs."""
+        names = [each.name for each in self.passes]
+        return {"kernel": names.index(job.name)} if len(names) > 1 else {}

@@ -1,0 +1,146 @@
+"""The performance model: what a job asks of memory, and how long it takes."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil, gcd, inf, prod
+from typing import NamedTuple
+
+from rasterloom.gen.job.core import JobCore
+from rasterloom.gen.job.layout import Job
+from rasterloom.gen.options import Options, option
+from rasterloom.hdl.datapath import Operand, Record, as_expr
+from rasterloom.hdl.job import Buffer, Pass
+from rasterloom.hdl.memory import Master, MemoryBus
+from rasterloom.hdl.memory.bursts import Bursts
+
+# Cycles that a job spends outside its pipelines and outside memory: in ports, and in starting.
+_OVERHEAD = 40
+# Cycles, apart from memory's, from a beat leaving a reader's queue to the next in its place.
+_ROUND_TRIP = 12
+
+
+class Memory(NamedTuple):
+    """Serves one command at a time, read or write, and answers each `latency` later.
+
+    A command moves whole bursts, and takes as long as `extra` more; at the least, `least` of them.
+    """
+
+    burst: int  # bytes
+    bandwidth: float  # GB/s
+    latency: float  # ns
+    extra: float = 0
+    least: float = 0
+
+    def nanoseconds(self, size: int) -> float:
+        """For a command of `size` bytes."""
+        return max(ceil(size / self.burst) + self.extra, self.least) * self.burst / self.bandwidth
+
+
+MEMORIES = {
+    "ideal": Memory(burst=1, bandwidth=inf, latency=100),
+    # The paper gives no latency. Its efficiency is 11% at one burst a command, and 80% at eight.
+    "paper": Memory(burst=384, bandwidth=38.4, latency=100, extra=8 / 0.8 - 8, least=1 / 0.11),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryOptions(Options):
+    memory: str = option(
+        "ideal",
+        "the memory behind the port; ideal has a latency and no other limit",
+        choices=tuple(MEMORIES),
+    )
+    memory_burst: int | None = option(
+        None, "the bytes that it moves at the least", kind=int, limits=(1, 4096)
+    )
+    memory_latency: float | None = option(
+        None, "its latency, in ns", kind=float, limits=(0, 100_000)
+    )
+    memory_bandwidth: float | None = option(
+        None, "its peak, reads and writes together, in GB/s", kind=float, limits=(0.001, 100_000)
+    )
+
+    @property
+    def memory_model(self) -> Memory:
+        given = {name: getattr(self, f"memory_{name}") for name in Memory._fields[:3]}
+        return MEMORIES[self.memory]._replace(**{k: v for k, v in given.items() if v is not None})
+
+
+def bandwidth(kernel: Pass, clock_mhz: float) -> float:
+    """The bytes a second that keep every lane busy."""
+    return sum(kernel.bits_a_value) / 8 * kernel.lanes / kernel.cycles_a_beat * clock_mhz * 1e6
+
+
+def compute_cycles(job: Job) -> int:
+    """One for each step of the job's loops."""
+    return prod(_lengths(job.kernel.loops(_settings(job))).values())
+
+
+def cycles(core: JobCore, job: Job, memory: Memory) -> int:
+    """From start to done: the slowest of datapath, ports and memory, and the time to fill them."""
+    bus, per_ns, kernel = core.parameters.bus, core.parameters.clock / 1000, job.kernel
+    number = core.choosing(kernel).get("kernel", 0)
+    loops = _lengths(kernel.loops(_settings(job)))
+    outer = [*loops][: [*loops].index(kernel.carried) + 1] if kernel.carried else []
+    resting = core.engine.rests[number] * prod(loops[n] for n in outer)
+    limits: list[float] = [compute_cycles(job) + resting]
+
+    busy, filling = 0.0, core.engine.latency(number) + kernel.lag + _OVERHEAD
+    for buffers in (job.reads, job.writes):
+        ports = [_Traffic.of(job, each, bus) for each in buffers]
+        longest = max(max(each.bursts) for each in ports)
+        wait = (memory.latency + memory.nanoseconds(longest * bus.beat_bytes)) * per_ns + longest
+        limits.append(sum(each.beats for each in ports))
+        limits.append(sum(each.commands for each in ports) * Master.COMMAND_CYCLES)
+        limits += [each.commands * Bursts.CYCLES + each.runs for each in ports]
+        if buffers is not job.writes:
+            limits += [each.beats * (wait + _ROUND_TRIP) / bus.queue_beats for each in ports]
+        busy += sum(
+            count * memory.nanoseconds(beats * bus.beat_bytes) * per_ns
+            for each in ports
+            for beats, count in each.bursts.items()
+        )
+        filling += round(wait)
+    return round(max(*limits, busy)) + filling
+
+
+class _Traffic(NamedTuple):
+    """What one port moves. `bursts` counts the commands of each length in beats."""
+
+    runs: int
+    bursts: Mapping[int, float]
+
+    @classmethod
+    def of(cls, job: Job, buffer: Buffer, bus: MemoryBus) -> "_Traffic":
+        loops, strips = job.kernel.walk(buffer, _settings(job))
+        runs, longest = prod(_lengths(loops).values()), bus.longest_burst
+        beats = _length(strips) * job.kernel.strip * buffer.element.storage // bus.data_bits
+        # Runs start at multiples of their length, and bursts end at multiples of the longest.
+        starts = range(0, longest, gcd(beats, longest))
+        pieces: Counter[int] = Counter()
+        for start in starts:
+            ends = [start, *range(longest, start + beats, longest), start + beats]
+            pieces.update(b - a for a, b in pairwise(ends))
+        return cls(runs, {length: count * runs / len(starts) for length, count in pieces.items()})
+
+    @property
+    def beats(self) -> float:
+        return sum(length * count for length, count in self.bursts.items())
+
+    @property
+    def commands(self) -> float:
+        return sum(self.bursts.values())
+
+
+def _settings(job: Job) -> Record:
+    return Record(**{name: as_expr(value) for name, value in job.settings.items()})
+
+
+def _length(count: Operand) -> int:
+    return as_expr(count).range.hi
+
+
+def _lengths(loops: Mapping[str, Operand]) -> dict[str, int]:
+    return {name: _length(count) for name, count in loops.items()}

@@ -1,0 +1,60 @@
+"""Changes the width of a stream."""
+
+from math import lcm
+from typing import Any
+
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+
+class Gearbox(wiring.Component):
+    """The same bits in words of another width, low bits first, at the narrower side's full rate.
+
+    It gathers words up to a common multiple of the widths, and deals that out. Where one width
+    divides the other only one of those is left, and between equal widths only wires.
+    """
+
+    i: stream.Interface
+    o: stream.Interface
+
+    def __init__(self, from_bits: int, to_bits: int) -> None:
+        self._bits = lcm(from_bits, to_bits)
+        super().__init__(
+            {"i": In(stream.Signature(from_bits)), "o": Out(stream.Signature(to_bits))}
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        gathers, deals = (len(side.payload) < self._bits for side in (self.i, self.o))
+        source = self._gathered(m, self.i) if gathers else self.i
+        if deals:  # from a register, so that `ready` need not wait for `valid`
+            source = self._gathered(m, source)
+        parts = self._bits // len(self.o.payload)
+        part, last = _counter(m, parts, self.o.valid & self.o.ready)
+        m.d.comb += [
+            self.o.payload.eq(source.payload.word_select(part, len(self.o.payload))),
+            self.o.valid.eq(source.valid),
+            source.ready.eq(self.o.ready & last),
+        ]
+        return m
+
+    def _gathered(self, m: Module, source: Any) -> Any:
+        whole = stream.Signature(self._bits).create(path=("whole",))
+        word, moving = Signal(self._bits, reset_less=True), source.valid & source.ready
+        _, last = _counter(m, self._bits // len(source.payload), moving)
+        m.d.comb += [source.ready.eq(whole.ready | ~whole.valid), whole.payload.eq(word)]
+        with m.If(source.ready):
+            m.d.sync += whole.valid.eq(source.valid & last)
+        with m.If(moving):
+            m.d.sync += word.eq(Cat(word[len(source.payload) :], source.payload))
+        return whole
+
+
+def _counter(m: Module, parts: int, step: Value) -> tuple[Value, Value]:
+    """Counts round `parts`. Returns the count, and whether it is at the last."""
+    part, last = Signal(range(parts)), Signal(init=parts == 1)
+    if parts > 1:
+        with m.If(step):
+            m.d.sync += [part.eq(Mux(last, 0, part + 1)), last.eq(part == parts - 2)]
+    return part, last

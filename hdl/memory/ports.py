@@ -1,0 +1,95 @@
+"""One stream's way to or from memory."""
+
+from typing import Any, NamedTuple
+
+from amaranth.hdl import Cat, Const, Module, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from rasterloom.hdl.memory.bursts import Bursts
+from rasterloom.hdl.memory.bus import MemoryBus
+from rasterloom.hdl.memory.gearbox import Gearbox
+from rasterloom.hdl.queue import Queue
+
+
+class Format(NamedTuple):
+    """An unsigned number in the low `bits` of an element of `storage` bits.
+
+    The bits above are ignored in reading, and written as zeros. They take no room on the chip.
+    """
+
+    storage: int
+    bits: int
+
+
+class _Port(wiring.Component):
+    """`runs` says where the elements of `values` lie, and `bursts` goes to the `Master`."""
+
+    runs: stream.Interface
+    bursts: stream.Interface
+    values: stream.Interface
+    beats: stream.Interface
+    finished: Signal
+
+    def __init__(
+        self, bus: MemoryBus, run: Any, element: Format, lanes: int, flow: wiring.Flow
+    ) -> None:
+        self._element, self._count = element, bus.data_bits // element.storage
+        self._bursts = Bursts(run, bus, credit=bus.queue_beats if flow == Out else 0)
+        self._queue = Queue(self._count * element.bits, depth=bus.queue_beats)
+        super().__init__(
+            {
+                "runs": In(stream.Signature(run)),
+                "bursts": Out(stream.Signature(bus.burst)),
+                "values": flow(stream.Signature(data.ArrayLayout(element.bits, lanes))),
+                "beats": flow.flip()(stream.Signature(bus.data_bits)),
+                "finished": Out(1),
+            }
+        )
+
+    def _module(self, path: list[Any], *, refund: Any) -> Module:
+        """With the streams of `path` joined in pairs. A beat on `refund` earns a credit."""
+        m = Module()
+        m.submodules.splitter, m.submodules.queue = self._bursts, self._queue
+        wiring.connect(m, wiring.flipped(self.runs), self._bursts.i)
+        wiring.connect(m, self._bursts.o, wiring.flipped(self.bursts))
+        m.d.comb += self._bursts.refund.eq(refund.valid & refund.ready)
+        m.d.comb += self.finished.eq(self._bursts.finished)
+        for source, sink in zip(path[::2], path[1::2], strict=True):
+            m.d.comb += [sink.payload.eq(source.payload), sink.valid.eq(source.valid)]
+            m.d.comb += source.ready.eq(sink.ready)
+        return m
+
+
+class Reader(_Port):
+    """Fetches ahead for as long as its queue has room, so it takes any of `beats` at once."""
+
+    def __init__(self, bus: MemoryBus, run: Any, element: Format, lanes: int) -> None:
+        super().__init__(bus, run, element, lanes, Out)
+
+    def elaborate(self, platform: Any) -> Module:
+        queue, (storage, bits) = self._queue, self._element
+        gearbox = Gearbox(len(queue.o.payload), len(self.values.payload.as_value()))
+        m = self._module([queue.o, gearbox.i, gearbox.o, self.values], refund=queue.o)
+        m.submodules.gearbox = gearbox
+        elements = (self.beats.payload[at * storage :][:bits] for at in range(self._count))
+        m.d.comb += [queue.i.payload.eq(Cat(elements)), queue.i.valid.eq(self.beats.valid)]
+        return m
+
+
+class Writer(_Port):
+    """Asks for a burst only when all of it is in the queue."""
+
+    def __init__(self, bus: MemoryBus, run: Any, element: Format, lanes: int) -> None:
+        super().__init__(bus, run, element, lanes, In)
+
+    def elaborate(self, platform: Any) -> Module:
+        queue, (storage, bits) = self._queue, self._element
+        gearbox = Gearbox(len(self.values.payload.as_value()), len(queue.i.payload))
+        m = self._module([self.values, gearbox.i, gearbox.o, queue.i], refund=queue.i)
+        m.submodules.gearbox = gearbox
+        zeros = Const(0, storage - bits)
+        elements = (Cat(queue.o.payload.word_select(at, bits), zeros) for at in range(self._count))
+        m.d.comb += [self.beats.payload.eq(Cat(elements)), self.beats.valid.eq(queue.o.valid)]
+        m.d.comb += queue.o.ready.eq(self.beats.ready)
+        return m

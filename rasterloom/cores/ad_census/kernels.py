@@ -1,0 +1,177 @@
+"""The catalogue entry of each kernel by itself, and its host code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rasterloom.cores import disparity
+from rasterloom.cores.ad_census import plans
+from rasterloom.cores.ad_census.models import model, scenery
+from rasterloom.entry import Product, pixel_rate
+from rasterloom.gen.cores.ad_census import KERNELS
+from rasterloom.gen.cores.ad_census.parameters import COST, PIXEL, RegionParameters
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.job.core import JobCore
+from rasterloom.gen.job.parameters import JobParameters
+from rasterloom.gen.options import option, output_file
+from rasterloom.hdl.job import Buffer
+from rasterloom.jobs.device import JobDevice, JobOptions
+from rasterloom.jobs.entry import JobEntry
+from rasterloom.jobs.manager import Planner, Volume
+from rasterloom.sim.golden.ad_census.kernels import packed
+from rasterloom.sim.images import (
+    Array,
+    ArrayOrFile,
+    encode_image,
+    name_of,
+    read_image,
+    require_same_size,
+    with_channels,
+)
+from rasterloom.sim.volumes import read_volume
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelOptions(JobOptions):
+    """The fields that a subclass adds are keywords of its kernel's plan."""
+
+    output: Path | None = output_file(
+        "the result; a second goes beside it, with its name added", (".npy",)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanOptions(KernelOptions):
+    direction: str = option(
+        "down",
+        "where the paths run; right and left are for volumes that `turn` has turned",
+        choices=("down", "up", "right", "left"),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class AggregateOptions(KernelOptions):
+    first: str = option(
+        "horizontal", "the arms that are summed first", choices=("horizontal", "vertical")
+    )
+
+
+def _reads(p: JobParameters) -> Sequence[Buffer]:
+    return p.passes()[0].reads
+
+
+def _one_job(
+    host: Planner, p: JobParameters, arrays: Sequence[Array], **switches: bool
+) -> dict[str, Volume]:
+    [kernel] = p.passes()
+    operands = [host.put(b.name, array) for b, array in zip(kernel.reads, arrays, strict=True)]
+    planes = 1 if all(each.flat for each in kernel.buffers) else p.disparities
+    results = host.call(kernel.name, *operands, planes=planes, **switches)
+    return {buffer.name: each for buffer, each in zip(kernel.writes, results, strict=True)}
+
+
+def _scan(
+    host: Planner, p: JobParameters, arrays: Sequence[Array], direction: str = ScanOptions.direction
+) -> dict[str, Volume]:
+    reverse, across = direction in ("up", "left"), direction in ("right", "left")
+    return _one_job(host, p, arrays, reverse=reverse, across=across)
+
+
+def _costs_and_arms(p: RegionParameters) -> Sequence[Buffer]:
+    source, arms, _ = _reads(p)
+    return replace(source, element=p.value(COST)), arms, arms
+
+
+def _aggregate(
+    host: Planner, p: JobParameters, arrays: Sequence[Array], first: str = AggregateOptions.first
+) -> dict[str, Volume]:
+    costs, *arms = map(host.put, _AGGREGATE_INPUTS, arrays)
+    cross = list(zip(("hor", "ver"), arms, strict=True))[:: 1 if first == "horizontal" else -1]
+    sizes = plans.sizes_of(host, cross, fused=True)
+    return {"result": plans.aggregate(host, costs, cross, sizes, fused=True)}
+
+
+def _read(source: ArrayOrFile, role: str, buffer: Buffer) -> Array:
+    if buffer.element == PIXEL:
+        return packed(with_channels(read_image(source, role), 3))
+    return read_volume(source, role, bits=buffer.element.bits)
+
+
+def _host(
+    core: str, inputs: Sequence[ArrayOrFile], options: KernelOptions, device: JobDevice
+) -> Product:
+    entry = _BY_NAME[core]
+    buffers = entry.operands(device.requested)
+    arrays = list(map(_read, inputs, entry.inputs, buffers))
+    names = list(map(name_of, inputs, entry.inputs))
+    device.configure(arrays[0][0], names[0], planes=None if buffers[0].flat else len(arrays[0]))
+    for array, name, buffer in zip(arrays, names, buffers, strict=True):
+        require_same_size(array[0], name, arrays[0][0], names[0])
+        if len(array) != (planes := 1 if buffer.flat else len(arrays[0])):
+            raise InputError(f"{name} has {len(array)} planes; give it {planes}")
+
+    own = options.options().keys() - KernelOptions.options().keys()
+    plan = partial(entry.plan, **{name: getattr(options, name) for name in own})
+    results = device.perform(plan, arrays, options)
+    flat = {each.name for each in device.parameters.passes()[0].writes if each.flat}
+    results = {name: array[0] if name in flat else array for name, array in results.items()}
+    files: dict[Path, bytes] = {}
+    if path := options.output:
+        for name, array in results.items():
+            beside = path.with_stem(f"{path.stem}_{name}")
+            files[beside if files else path] = encode_image(array, ".npy")
+    return Product(arrays=results, files=files) | device.product
+
+
+def _entry(
+    name: str,
+    summary: str,
+    *,
+    inputs: tuple[str, ...] = (),
+    operands: Callable[[Any], Sequence[Buffer]] = _reads,
+    plan: Callable[..., dict[str, Volume]] = _one_job,
+    options: type[KernelOptions] = KernelOptions,
+) -> JobEntry:
+    [kernel, *_] = KERNELS[name]().passes()
+    flat = all(each.flat for each in kernel.buffers)
+    return JobEntry(
+        name=name,
+        summary=f"for ad-census: {summary}",
+        parameters=KERNELS[name],
+        generate=partial(JobCore.of, name),
+        inputs=inputs or tuple(each.name for each in kernel.reads),
+        operands=operands,
+        plan=plan,
+        models=model,
+        scenery=scenery,
+        run_options=options,
+        host=partial(_host, name),
+        throughput=pixel_rate if flat else disparity.throughput,
+    )
+
+
+_AGGREGATE_INPUTS = ("costs", "horizontal_arms", "vertical_arms")
+ENTRIES = (
+    _entry("census", "each pixel's census code and colour edges"),
+    _entry("arms", "how far each pixel's colour reaches up and down"),
+    _entry("cost", "the volume of matching costs"),
+    _entry("hor-sum", "integral sums along rows"),
+    _entry("hor-diff", "differences at the ends of horizontal arms"),
+    _entry("ver-sum", "integral sums down columns"),
+    _entry("ver-diff", "differences at the ends of vertical arms"),
+    _entry("scale", "division by the size of each region"),
+    _entry(
+        "aggregate",
+        "the mean cost in each region, with sums, differences and scaling fused",
+        inputs=_AGGREGATE_INPUTS,
+        operands=_costs_and_arms,
+        plan=_aggregate,
+        options=AggregateOptions,
+    ),
+    _entry("turn", "each plane transposed"),
+    _entry("scan", "scanline optimisation down or up", plan=_scan, options=ScanOptions),
+    _entry("scan-avg", "the mean of four scans, and the winning disparity"),
+)
+_BY_NAME = {each.name: each for each in ENTRIES}

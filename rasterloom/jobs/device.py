@@ -1,0 +1,160 @@
+"""Runs a plan for `run`: on the simulated card as far as asked, and checked against the model."""
+
+import fnmatch
+import functools
+import re
+import tempfile
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rasterloom.entry import Device, MismatchError, Product
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.export import verilog_of
+from rasterloom.gen.job.core import JobCore
+from rasterloom.gen.job.layout import Job
+from rasterloom.gen.job.parameters import JobParameters
+from rasterloom.gen.job.timing import MemoryOptions
+from rasterloom.gen.options import option, output_file, suggestion
+from rasterloom.gen.progress import announce
+from rasterloom.jobs.card import SimulatedCard
+from rasterloom.jobs.manager import Manager, Planner, Volume
+from rasterloom.sim.images import Array
+from rasterloom.sim.volumes import encode_volumes, first_wrong
+
+# Given the parameters and an array for each input, calls kernels and names the results.
+Plan: TypeAlias = Callable[[Planner, Any, Sequence[Array]], Mapping[str, Volume]]
+# A `JobModel`, once it is given the parameters.
+Models: TypeAlias = Callable[[Any, Job, Sequence[Array]], Sequence[Array]]
+
+LARGEST_VOLUME = 1 << 29  # values; 1920x1080 with 256 disparities is just under it
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobOptions(MemoryOptions):
+    """How a plan is run. A core's class adds its `output`."""
+
+    offload: str = option("all", "the kernels that run as Verilog: all, none, or a list of names")
+    simulate: str = option(
+        "kernels",
+        "each kernel as a module of its own, which is quicker, or the one that `generate` writes",
+        choices=("kernels", "module"),
+    )
+    save: str | None = option(
+        None, "intermediate volumes to keep, such as left.cost.1,left.scan.*", kind=str
+    )
+    save_to: Path | None = output_file("where they go; unless given, beside the output", (".npz",))
+
+    def __post_init__(self) -> None:
+        for name in ("offload", "save"):
+            if isinstance(given := getattr(self, name), list | tuple | set):
+                object.__setattr__(self, name, ",".join(map(str, given)) or "none")
+        super().__post_init__()
+        if self.save_to and not self.save:
+            raise InputError("--save-to holds the volumes that --save names; give that too")
+        if self.save and not self.save_to and (output := getattr(self, "output", None)):
+            object.__setattr__(self, "save_to", output.with_name(f"{output.stem}_volumes.npz"))
+
+
+def _matching(text: str, known: Collection[str], flag: str) -> set[str]:
+    """The names that a list of names and patterns picks out."""
+    chosen: set[str] = set()
+    for word in re.findall(r"[^,;\s]+", text.lower().replace("_", "-")) or [text]:
+        found = fnmatch.filter(known, "*" if word == "all" else word)
+        if not found and word != "none":
+            cure = suggestion(word, known, f"use all, none, or some of {', '.join(known)}")
+            raise InputError(f"{flag} {word!r} names nothing in this run; {cure}")
+        chosen.update(found)
+    return chosen
+
+
+class JobDevice(Device):
+    """Performs plans. `product` then has the saved volumes, and the cycles and bytes spent."""
+
+    parameters: JobParameters
+
+    def __init__(
+        self,
+        name: str,
+        kind: type[JobParameters],
+        models: Models,
+        chosen: Mapping[str, Any],
+        *,
+        rtl: bool,
+    ) -> None:
+        super().__init__(kind, chosen, rtl=rtl)
+        self._name, self._models = name, models
+        self.product = Product(arrays={}, files={})
+
+    def perform(self, plan: Plan, arrays: Sequence[Array], options: JobOptions) -> dict[str, Array]:
+        """The results that `plan` names."""
+        p = self.parameters
+        planned = Planner(p.passes())
+        plan(planned, p, arrays)
+        if (values := max(prod(job.shape) for job in planned.jobs)) > LARGEST_VOLUME:
+            raise InputError(
+                f"a volume would have {values:,} values, over the limit of {LARGEST_VOLUME:,}; "
+                "use smaller images or fewer --disparities"
+            )
+        families = list(dict.fromkeys(job.kernel.family for job in planned.jobs))
+        offload = _matching(options.offload, families, "--offload")
+        save = _matching(options.save or "none", planned.names, "--save")
+        manager = functools.partial(
+            Manager, p.passes(), functools.partial(self._models, p), save=save
+        )
+
+        def follow(host: Manager) -> dict[str, Array]:
+            named = {name: host.get(each) for name, each in plan(host, p, arrays).items()}
+            return named | host.saved
+
+        found, figures = {}, {}
+        if self._rtl and offload:
+            with tempfile.TemporaryDirectory(prefix="rasterloom-") as folder:
+                card = self._card(Path(folder, "memory"), options)
+                found = follow(host := manager(card=card, offload=offload))
+            figures = self._account(host)
+        announce("Running the golden model")
+        expected = follow(manager())
+        for name, array in found.items():
+            if wrong := first_wrong(array, expected[name]):
+                raise MismatchError(f"{name}: {wrong}")
+        results = found or expected
+        saved = {name: results.pop(name) for name in planned.names if name in save}
+        files = {options.save_to: encode_volumes(saved)} if options.save_to else {}
+        self.product = Product(arrays=saved, files=files, figures=figures)
+        return results
+
+    def _card(self, file: Path, options: JobOptions) -> SimulatedCard:
+        generated = self._generated()
+        passes = {each.name: each for each in generated.passes()}
+
+        @functools.cache
+        def built(name: str | None) -> tuple[JobCore, str, Mapping[str, int]]:
+            alone = name is not None and len(passes) > 1
+            label = f"{self._name} {name}" if alone else self._name
+            core = JobCore.of(label, generated, [passes[name]] if name and alone else ())
+            return core, verilog_of(core).text, self._retuned(core)
+
+        return SimulatedCard(
+            file,
+            lambda job: built(job.name if options.simulate == "kernels" else None),
+            capacity=1 << generated.address_bits,
+            memory=options.memory_model,
+        )
+
+    def _account(self, host: Manager) -> dict[str, Any]:
+        kernels: dict[str, Any] = {}
+        for job, work in host.work:
+            self._count(work.cycles, work.seconds)
+            spent = np.array([1, work.cycles, work.bytes_read, work.bytes_written])
+            kernels[job.kernel.family] = kernels.get(job.kernel.family, 0) + spent
+        keys = ("jobs", "cycles", "bytes_read", "bytes_written")
+        return {
+            "kernels": {n: dict(zip(keys, s.tolist(), strict=True)) for n, s in kernels.items()},
+            "bytes_to_card": sum(each.bytes for each in host.transfers if each.to_card),
+            "bytes_from_card": sum(each.bytes for each in host.transfers if not each.to_card),
+        }

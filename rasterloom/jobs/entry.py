@@ -1,0 +1,85 @@
+"""What every command does with a core that works from memory to memory."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from rasterloom.entry import Entry, Forecast
+from rasterloom.gen.job import timing
+from rasterloom.gen.job.core import JobCore
+from rasterloom.gen.job.layout import Job
+from rasterloom.gen.job.parameters import JobParameters
+from rasterloom.gen.job.timing import Memory
+from rasterloom.hdl.job import Buffer
+from rasterloom.jobs.device import LARGEST_VOLUME, JobDevice, Models, Plan
+from rasterloom.jobs.manager import Manager, Planner
+from rasterloom.sim import runner
+from rasterloom.sim.bench.job_cases import JobScenery, cases
+from rasterloom.sim.bench.script import Case
+
+# Cycles times passes in the module: some minutes of simulation.
+_MOST_SIMULATED = 200_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobEntry(Entry):
+    """Its `host` gets a `JobDevice`.
+
+    Attributes:
+        operands: given the parameters, a buffer like each of the `inputs`.
+        plan: the jobs that make up one frame.
+    """
+
+    parameters: type[JobParameters]
+    operands: Callable[[Any], Sequence[Buffer]]
+    plan: Plan
+    models: Models
+    scenery: JobScenery
+
+    def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> JobDevice:
+        return JobDevice(self.name, self.parameters, self.models, chosen, rtl=rtl)
+
+    def bench_size(self, parameters: JobParameters) -> dict[str, int]:
+        return {"width": parameters.strip + 3, "height": 6, "disparities": 3}
+
+    def cases(self, core: JobCore, *, seed: int) -> list[Case]:
+        return cases(core, self.models, self.scenery, seed=seed)
+
+    def forecast(self, core: JobCore, memory: Memory) -> Forecast:
+        jobs, clock = self._jobs(core.parameters), core.parameters.clock
+        return Forecast(
+            cycles=sum(n * timing.cycles(core, job, memory) for job, n in Counter(jobs).items()),
+            compute_cycles=sum(map(timing.compute_cycles, jobs)),
+            bandwidth=max(timing.bandwidth(job.kernel, clock) for job in jobs),
+            kernel_changes=sum(a.kernel.family != b.kernel.family for a, b in pairwise(jobs)),
+        )
+
+    def simulated_cycles(self, core: JobCore, verilog: str, memory: Memory) -> int | None:
+        """Time does not depend on data, so each kind of job is run once, on no data."""
+        jobs = Counter(self._jobs(core.parameters))
+        if sum(timing.cycles(core, j, memory) for j in jobs) * len(core.passes) > _MOST_SIMULATED:
+            return None
+        return sum(n * runner.work(core, verilog, job, memory).cycles for job, n in jobs.items())
+
+    def workload(self, parameters: JobParameters) -> Callable[[], object] | None:
+        size, rng = parameters.largest, np.random.default_rng(1)
+        if max(prod(job.shape) for job in self._jobs(parameters)) > LARGEST_VOLUME:
+            return None
+        arrays = [
+            self.scenery(parameters, each, each.shape(*size), rng)
+            for each in self.operands(parameters)
+        ]
+        model = partial(self.models, parameters)
+        return lambda: self.plan(Manager(parameters.passes(), model), parameters, arrays)
+
+    def _jobs(self, parameters: JobParameters) -> list[Job]:
+        shapes = (each.shape(*parameters.largest) for each in self.operands(parameters))
+        planner = Planner(parameters.passes())
+        self.plan(planner, parameters, [np.broadcast_to(0, shape) for shape in shapes])
+        return planner.jobs

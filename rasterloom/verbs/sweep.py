@@ -1,0 +1,150 @@
+"""`sweep`: area and speed for each of several unroll factors."""
+
+import csv
+import io
+import re
+import timeit
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rasterloom import catalogue
+from rasterloom.boards.flow import implement
+from rasterloom.entry import Entry
+from rasterloom.gen.atomic import check_writable, write_files
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.job.timing import MemoryOptions
+from rasterloom.gen.options import option
+from rasterloom.gen.progress import announce
+from rasterloom.gen.targets import TARGETS
+from rasterloom.sim.charts import Panel, encode_chart
+from rasterloom.verbs.estimate import GIB
+from rasterloom.verbs.request import File, Result, request
+
+FORMAT_VERSION = 1
+MOST_POINTS = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepOptions(MemoryOptions):
+    reconfiguration: float = option(
+        0.35,
+        "seconds to load a bitstream, for a card that holds one kernel at a time",
+        limits=(0, 3600),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Swept(Result):
+    """Each of `points` is a row of the CSV file; docs/commands.md lists the columns.
+
+    `parameters` are those of the first point.
+    """
+
+    points: list[dict[str, Any]]
+    files: list[str]
+    parameters: dict[str, Any]
+
+
+def sweep(
+    core: Any,
+    output: File | None = None,
+    *,
+    unroll: str | int | Iterable[int] = (),
+    route: bool = False,
+    config: File | None = None,
+    **given: Any,
+) -> Swept:
+    """Synthesise and simulate `core` at each `unroll`; with `route`, also route it.
+
+    The table and the chart go into the folder `output`, if there is one.
+    """
+    options = SweepOptions.taken_from(given)
+    entry = catalogue.find(core)
+    choices = [request(entry, config, {**given, "unroll": each})[1] for each in _listed(unroll)]
+    designs = {each["unroll"]: entry.parameters.resolve(each) for each in choices}
+    first = designs[min(designs)]
+    paths = [] if output is None else [Path(output, f"sweep.{each}") for each in ("csv", "png")]
+    check_writable(paths)
+
+    announce("Timing the golden model")
+    workload = entry.workload(first)
+    cpu_seconds = timeit.timeit(workload, number=1) if workload else None
+    points = [_point(entry, designs[n], options, cpu_seconds, route=route) for n in sorted(designs)]
+    if paths:
+        write_files(dict(zip(paths, (_table(points), _chart(points)), strict=True)))
+    return Swept(points=points, files=list(map(str, paths)), parameters=first.as_dict())
+
+
+def _listed(unroll: Any) -> list[Any]:
+    if isinstance(unroll, str):
+        unroll = re.findall(r"[^,;\s]+", unroll)
+    values = list(unroll) if isinstance(unroll, Iterable) else [unroll]
+    if not 1 <= len(values) <= MOST_POINTS:
+        raise InputError(
+            f"a sweep takes 1 to {MOST_POINTS} unroll factors, not {len(values)}; "
+            "list them as in --unroll 1,2,4"
+        )
+    return values
+
+
+def _point(
+    entry: Entry, p: Any, options: SweepOptions, cpu_seconds: float | None, *, route: bool
+) -> dict[str, Any]:
+    announce(f"--unroll {p.unroll}")
+    built, memory = entry.generate(p), options.memory_model
+    verilog = entry.verilog(built)
+    report = implement(verilog, top=p.top, target=TARGETS[p.target], clock_mhz=p.clock, route=route)
+    forecast = entry.forecast(built, memory)
+    counted = entry.simulated_cycles(built, verilog.text, memory)
+    cycles = counted or forecast.cycles
+    # Memory keeps its own time, so cycles that it decides hold only at the clock that was assumed.
+    clock = min(p.clock, report.fmax_mhz or p.clock)
+    seconds = cycles / clock / 1e6
+    return {
+        "version": FORMAT_VERSION,
+        "core": entry.name,
+        "unroll": p.unroll,
+        **{resource: usage.used for resource, usage in report.usage.items()},
+        "fits": report.obstacle is None,
+        "fmax_mhz": report.fmax_mhz,
+        "clock_mhz": clock,
+        "cycles_per_frame": cycles,
+        "cycles_estimated": counted is None,
+        "model_cycles": forecast.cycles,
+        "compute_cycles": forecast.compute_cycles,
+        "gap": cycles / forecast.compute_cycles,
+        "bandwidth_gib_s": forecast.bandwidth / GIB,
+        "seconds": seconds,
+        "fps": 1 / seconds,
+        "cpu_seconds": cpu_seconds,
+        "speedup": cpu_seconds and cpu_seconds / seconds,
+        "kernel_changes": forecast.kernel_changes,
+        "seconds_reconfigured": seconds + forecast.kernel_changes * options.reconfiguration,
+    }
+
+
+def _table(points: Sequence[dict[str, Any]]) -> bytes:
+    file = io.StringIO()
+    writer = csv.DictWriter(file, points[0])
+    writer.writeheader()
+    writer.writerows(points)
+    return file.getvalue().encode()
+
+
+def _chart(points: Sequence[dict[str, Any]]) -> bytes:
+    def line(key: str, *, rate: bool = False) -> dict[float, float]:
+        return {
+            each["unroll"]: each["clock_mhz"] * 1e6 / each[key] if rate else each[key]
+            for each in points
+        }
+
+    speeds = {
+        "simulated": {p["unroll"]: p["fps"] for p in points if not p["cycles_estimated"]},
+        "model": line("model_cycles", rate=True),
+        "with no waiting": line("compute_cycles", rate=True),
+    }
+    area = {"logic cells": line("logic_cells"), "flip-flops": line("flip_flops")}
+    panels = [Panel("area", area), Panel("frames a second", speeds)]
+    return encode_chart(points[0]["core"], "unroll factor", panels)

@@ -1,0 +1,36 @@
+"""Line charts, as PNG files."""
+
+import io
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import NamedTuple
+
+_STYLES = ("o-", "s--", "^:")
+
+
+class Panel(NamedTuple):
+    """What the y axis shows, and each line's y for each x. Empty lines are left out."""
+
+    quantity: str
+    lines: Mapping[str, Mapping[float, float]]
+
+
+def encode_chart(title: str, x_name: str, panels: Sequence[Panel]) -> bytes:
+    """The `panels` side by side."""
+    from matplotlib.figure import Figure  # It is slow to import, and few commands need it.
+
+    figure = Figure(figsize=(5.5 * len(panels), 4.2), layout="constrained")
+    figure.suptitle(title)
+    for axes, (quantity, lines) in zip(
+        figure.subplots(1, len(panels), squeeze=False).flat, panels, strict=True
+    ):
+        for (label, line), style in zip(lines.items(), cycle(_STYLES), strict=False):
+            if line:
+                axes.plot([*line], [*line.values()], style, label=label, markersize=4)
+        ticks = sorted({x for line in lines.values() for x in line})
+        axes.set(xlabel=x_name, ylabel=quantity, xticks=ticks, ylim=(0, None))
+        axes.grid(alpha=0.3)
+        axes.legend(fontsize="small")
+    file = io.BytesIO()
+    figure.savefig(file, format="png")
+    return file.getvalue()

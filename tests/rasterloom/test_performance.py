@@ -1,0 +1,91 @@
+"""The performance model, against the paper and against simulation; and `sweep`."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import rasterloom
+from rasterloom.catalogue import find
+from rasterloom.gen.job.timing import MEMORIES
+
+# Table I of Kenter, Schmitz and Plessl, in GiB/s. The middle of its row for `turn` is misprinted.
+UNROLLS = (8, 12, 16, 24, 48)
+TABLE_I = {
+    ("hor-sum", "ver-sum", "scale"): (11.9, 17.9, 23.8, 35.8, 71.5),
+    ("hor-diff", "ver-diff", "scan"): (13.4, 20.1, 26.8, 40.2, 80.5),
+    ("turn",): (6.0, 8.9, 11.9, 17.9, 35.8),
+    ("scan-avg",): (29.8, 44.7, 59.6, 89.4, 178.8),
+}
+PAPER = {"value_bits": 64, "clock": 100}
+
+
+@pytest.mark.parametrize(("kernel", "row"), [(k, row) for ks, row in TABLE_I.items() for k in ks])
+def test_the_bandwidths_are_the_papers(kernel, row):
+    found = [rasterloom.estimate(kernel, unroll=n, **PAPER).bandwidth_gib_s for n in UNROLLS]
+    assert [round(each, 1) for each in found] == list(row)
+
+
+@pytest.mark.parametrize(("kernel", "unroll"), [("hor-sum", 24), ("turn", 48), ("scan-avg", 10)])
+def test_the_unroll_that_saturates_the_papers_memory(kernel, unroll):
+    assert (
+        rasterloom.estimate(kernel, unroll=7, memory="paper", **PAPER).saturating_unroll == unroll
+    )
+
+
+def test_the_time_of_the_datapath_alone_is_the_papers():
+    size = {"width": 1152, "height": 768, "disparities": 128}
+    cycles = rasterloom.estimate("ver-sum", unroll=24, **size, **PAPER).compute_cycles
+    assert round(cycles / 100e6, 3) == 0.047
+
+
+@pytest.mark.parametrize("kernel", ["ver-diff", "turn"])
+def test_the_model_is_within_five_percent_whether_or_not_memory_limits(kernel):
+    entry = find(kernel)
+    size = {"width": 150, "height": 100, "disparities": 6, "unroll": 4}
+    core = entry.generate(entry.parameters.resolve(size))
+    ideal, paper = MEMORIES["ideal"], MEMORIES["paper"]
+    gaps = []
+    for memory in (ideal, paper, paper._replace(bandwidth=2), ideal._replace(latency=20_000)):
+        forecast = entry.forecast(core, memory)
+        counted = entry.simulated_cycles(core, entry.verilog(core).text, memory)
+        assert forecast.cycles == pytest.approx(counted, rel=0.05)
+        gaps.append(counted / forecast.compute_cycles)
+    assert gaps[0] < 1.05 < 2 < min(gaps[2:])
+
+
+def test_a_streaming_core_is_estimated_too(cli):
+    answer = cli("estimate", "stereo", "--unroll", 16, "--json").json
+    assert answer["cycles_per_frame"] == 640 * 480 * 4
+    assert (answer["bandwidth_gib_s"], answer["saturating_unroll"]) == (0, None)
+
+
+def test_fusing_saves_most_changes_of_kernel():
+    entry = find("ad-census")
+    cores = (entry.parameters(unroll=1, aggregation=each) for each in ("separate", "fused"))
+    separate, fused = (entry.forecast(entry.generate(p), MEMORIES["ideal"]) for p in cores)
+    assert fused.kernel_changes < separate.kernel_changes / 3
+    assert fused.cycles < separate.cycles * 0.7
+
+
+def test_a_sweep_writes_its_table_and_its_chart(cli):
+    size = ("--width", 32, "--height", 8, "--control", "none")
+    done = cli("sweep", "window", "--window", "2x2", "--unroll", "2, 1,2", *size, "-o", "study")
+    assert done.status == 0
+    one, two = csv.DictReader(Path("study/sweep.csv").read_text().splitlines())
+    assert (one["version"], one["unroll"], two["unroll"]) == ("1", "1", "2")
+    assert 0 < int(one["flip_flops"]) < int(two["flip_flops"])
+    assert [int(each["cycles_per_frame"]) for each in (one, two)] == [256, 128]
+    assert one["cycles_estimated"] == "False"
+    assert Image.open("study/sweep.png").width > 500
+
+
+@pytest.mark.parametrize(
+    ("unroll", "message"),
+    [([], "not 0"), (["--unroll", "1,x"], "'x' is not"), (["--unroll", "1,24"], "use 16 or 32")],
+)
+def test_a_bad_sweep_is_refused_before_any_work(cli, unroll, message):
+    done = cli("sweep", "stereo", *unroll, "-o", "study")
+    [line] = done.err.splitlines()
+    assert (done.status, message in line, Path("study").exists()) == (2, True, False)
