@@ -96,7 +96,9 @@ def cycles(core: JobCore, job: Job, memory: Memory) -> int:
         limits.append(sum(each.commands for each in ports) * Master.COMMAND_CYCLES)
         limits += [each.commands * Bursts.CYCLES + each.runs for each in ports]
         if buffers is not job.writes:
-            limits += [each.beats * (wait + _ROUND_TRIP) / bus.queue_beats for each in ports]
+            limits += [
+                each.beats * (wait + _ROUND_TRIP) / bus.queue_beats + each.pauses for each in ports
+            ]
         busy += sum(
             count * memory.nanoseconds(beats * bus.beat_bytes) * per_ns
             for each in ports
@@ -107,10 +109,15 @@ def cycles(core: JobCore, job: Job, memory: Memory) -> int:
 
 
 class _Traffic(NamedTuple):
-    """What one port moves. `bursts` counts the commands of each length in beats."""
+    """What one port moves. `bursts` counts the commands of each length in beats.
+
+    `pauses` are cycles in which it is not needed, and which cannot make up for a slow memory since
+    its queue is too short for what comes next.
+    """
 
     runs: int
     bursts: Mapping[int, float]
+    pauses: int
 
     @classmethod
     def of(cls, job: Job, buffer: Buffer, bus: MemoryBus) -> "_Traffic":
@@ -123,7 +130,13 @@ class _Traffic(NamedTuple):
         for start in starts:
             ends = [start, *range(longest, start + beats, longest), start + beats]
             pieces.update(b - a for a, b in pairwise(ends))
-        return cls(runs, {length: count * runs / len(starts) for length, count in pieces.items()})
+        pauses = 0
+        if buffer.once:
+            order, lengths = job.kernel.order, _lengths(job.kernel.loops(_settings(job)))
+            place = order.index(job.kernel.repeats)
+            if runs * beats > bus.queue_beats * prod(lengths[each] for each in order[:place]):
+                pauses = compute_cycles(job) - compute_cycles(job) // lengths[order[place]]
+        return cls(runs, {n: count * runs / len(starts) for n, count in pieces.items()}, pauses)
 
     @property
     def beats(self) -> float:

@@ -41,7 +41,7 @@ class Bursts(wiring.Component):
         m = Module()
         address = Signal.like(self.o.p.address, reset_less=True)
         length = Signal.like(self.o.p.length, reset_less=True)
-        left = Signal.like(self.i.p.length, reset_less=True)
+        left = Signal(max(len(self.i.p.length), 1), reset_less=True)
         ends_run, last_run = Signal(reset_less=True), Signal(reset_less=True)
         # A writer's queue holds a few beats more than it promises.
         credit = Signal(range(2 * self._bus.queue_beats), init=self._credit)

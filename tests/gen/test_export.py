@@ -39,6 +39,13 @@ def test_verilog_is_2005_and_lint_clean_with_only_width_waivers(core, tmp_path):
     assert set(re.findall(r"lint_off (\w+)", verilog.read_text())) == {"WIDTHEXPAND", "WIDTHTRUNC"}
 
 
+@pytest.mark.parametrize("control", ["axi-lite", "none"])
+def test_a_core_with_runs_of_one_beat_in_memory_is_lint_clean_too(control, tmp_path):
+    shape = {"unroll": 2, "strip": 4, "axi_width": 64, "width": 4, "height": 1, "disparities": 1}
+    rasterloom.generate("scan", tmp_path, control=control, **shape)
+    assert "%Warning" not in tools.require("verilator").run("--lint-only", "scan.v", cwd=tmp_path)
+
+
 def test_two_cores_can_share_a_project(core, tmp_path):
     rasterloom.generate("stereo", tmp_path, **TINY, top="stereo_circuit", control="none")
     files = (core / "stereo.v", tmp_path / "stereo_circuit.v")

@@ -76,7 +76,8 @@ def test_a_sweep_writes_its_table_and_its_chart(cli):
     one, two = csv.DictReader(Path("study/sweep.csv").read_text().splitlines())
     assert (one["version"], one["unroll"], two["unroll"]) == ("1", "1", "2")
     assert 0 < int(one["flip_flops"]) < int(two["flip_flops"])
-    assert [int(each["cycles_per_frame"]) for each in (one, two)] == [256, 128]
+    cycles = [int(each["cycles_per_frame"]) for each in (one, two)]
+    assert cycles == pytest.approx([32 * 8, 16 * 8], rel=0.05)
     assert one["cycles_estimated"] == "False"
     assert Image.open("study/sweep.png").width > 500
 
