@@ -25,7 +25,7 @@ RESULTS = ROOT / "benchmarks" / "results"
 FORMAT_VERSION = 1
 FULL_HD = ("--width", 1920, "--height", 1080)
 _AREA = ("logic_cells", "flip_flops", "block_rams", "multipliers")
-_SPEED = ("fmax_mhz", "cycles_per_frame", "fps", "problem")
+_SPEED = ("fmax_mhz", "cycles_per_frame", "cycles_estimated", "fps", "problem")
 
 
 @dataclass(frozen=True)

@@ -120,12 +120,14 @@ class Forecast(NamedTuple):
         compute_cycles: those that it would take if nothing ever waited.
         bandwidth: the bytes a second of off-chip memory that it would then need at its peak.
         kernel_changes: how often a job needs another kernel than the job before.
+        limited_by: what sets the pace for most of the time; see `timing.Duration`.
     """
 
     cycles: int
     compute_cycles: int
     bandwidth: float = 0
     kernel_changes: int = 0
+    limited_by: str = "datapath"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,10 +9,11 @@ _STYLES = ("o-", "s--", "^:")
 
 
 class Panel(NamedTuple):
-    """What the y axis shows, and each line's y for each x. Empty lines are left out."""
+    """What the y axis shows, and each line's y for each x. `stars` are points in their colours."""
 
     quantity: str
     lines: Mapping[str, Mapping[float, float]]
+    stars: Mapping[str, tuple[float, float]] = {}
 
 
 def encode_chart(title: str, x_name: str, panels: Sequence[Panel]) -> bytes:
@@ -21,12 +22,14 @@ def encode_chart(title: str, x_name: str, panels: Sequence[Panel]) -> bytes:
 
     figure = Figure(figsize=(5.5 * len(panels), 4.2), layout="constrained")
     figure.suptitle(title)
-    for axes, (quantity, lines) in zip(
+    for axes, (quantity, lines, stars) in zip(
         figure.subplots(1, len(panels), squeeze=False).flat, panels, strict=True
     ):
         for (label, line), style in zip(lines.items(), cycle(_STYLES), strict=False):
             if line:
-                axes.plot([*line], [*line.values()], style, label=label, markersize=4)
+                [drawn] = axes.plot([*line], [*line.values()], style, label=label, markersize=4)
+                if label in stars:
+                    axes.plot(*stars[label], "*", color=drawn.get_color(), markersize=11)
         ticks = sorted({x for line in lines.values() for x in line})
         axes.set(xlabel=x_name, ylabel=quantity, xticks=ticks, ylim=(0, None))
         axes.grid(alpha=0.3)

@@ -33,7 +33,7 @@ def read_volume(source: ArrayOrFile, role: str, *, bits: int) -> Array:
 def encode_volumes(volumes: Mapping[str, Array]) -> bytes:
     """The bytes of an `.npz` file."""
     file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **volumes)
+    np.savez(file, **volumes)  # type: ignore[arg-type]
     return file.getvalue()
 
 

@@ -6,6 +6,7 @@ from math import gcd, lcm
 from typing import Any, ClassVar
 
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.job.layout import Job
 from rasterloom.gen.options import flag, option
 from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
 from rasterloom.hdl.job import Pass
@@ -71,6 +72,15 @@ class JobParameters(Parameters):
             raise InputError(
                 f"--strip {self.strip} is no whole number of beats at --unroll {self.unroll} and "
                 f"--axi-width {self.axi_width}; use a multiple of {step}"
+            )
+
+        needed = max(
+            sum(Job(job, self.largest).layout(each).bytes for each in job.buffers) for job in passes
+        )
+        if needed > 1 << self.address_bits:
+            raise InputError(
+                f"--address-bits {self.address_bits} cannot reach the {needed:,} bytes of the "
+                f"largest job; use {(needed - 1).bit_length()} or more"
             )
 
     def passes(self) -> Sequence[Pass]:

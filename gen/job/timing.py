@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, gcd, inf, prod
+from operator import itemgetter
 from typing import NamedTuple
 
 from rasterloom.gen.job.core import JobCore
@@ -78,34 +79,49 @@ def compute_cycles(job: Job) -> int:
     return prod(_lengths(job.kernel.loops(_settings(job))).values())
 
 
-def cycles(core: JobCore, job: Job, memory: Memory) -> int:
-    """From start to done: the slowest of datapath, ports and memory, and the time to fill them."""
+class Duration(NamedTuple):
+    """The cycles from start to done, and what sets their number.
+
+    Attributes:
+        limit: `datapath`; `port`, for which `--axi-width` is too narrow; `latency`; `memory`, at
+            over half of its peak; or `bursts`, which a wider `--strip` or `--max-burst` lengthens.
+    """
+
+    cycles: int
+    limit: str
+
+
+def duration(core: JobCore, job: Job, memory: Memory) -> Duration:
+    """The time of the slowest part, and the time to fill them all."""
     bus, per_ns, kernel = core.parameters.bus, core.parameters.clock / 1000, job.kernel
     number = core.choosing(kernel).get("kernel", 0)
     loops = _lengths(kernel.loops(_settings(job)))
     outer = [*loops][: [*loops].index(kernel.carried) + 1] if kernel.carried else []
-    resting = core.engine.rests[number] * prod(loops[n] for n in outer)
-    limits: list[float] = [compute_cycles(job) + resting]
+    resting = core.engine.rests[number] * prod(loops[name] for name in outer)
+    sides = [[_Traffic.of(job, each, bus) for each in side] for side in (job.reads, job.writes)]
+    ports = [each for side in sides for each in side]
 
-    busy, filling = 0.0, core.engine.latency(number) + kernel.lag + _OVERHEAD
-    for buffers in (job.reads, job.writes):
-        ports = [_Traffic.of(job, each, bus) for each in buffers]
-        longest = max(max(each.bursts) for each in ports)
-        wait = (memory.latency + memory.nanoseconds(longest * bus.beat_bytes)) * per_ns + longest
-        limits.append(sum(each.beats for each in ports))
-        limits.append(sum(each.commands for each in ports) * Master.COMMAND_CYCLES)
-        limits += [each.commands * Bursts.CYCLES + each.runs for each in ports]
-        if buffers is not job.writes:
-            limits += [
-                each.beats * (wait + _ROUND_TRIP) / bus.queue_beats + each.pauses for each in ports
-            ]
-        busy += sum(
-            count * memory.nanoseconds(beats * bus.beat_bytes) * per_ns
-            for each in ports
-            for beats, count in each.bursts.items()
-        )
-        filling += round(wait)
-    return round(max(*limits, busy)) + filling
+    def serving(beats: int) -> float:
+        return memory.nanoseconds(beats * bus.beat_bytes) * per_ns
+
+    def waiting(side: list[_Traffic]) -> float:
+        longest = max(max(each.bursts) for each in side)
+        return memory.latency * per_ns + serving(longest) + longest
+
+    busy = sum(count * serving(beats) for each in ports for beats, count in each.bursts.items())
+    at_peak = sum(each.beats for each in ports) * bus.beat_bytes / memory.bandwidth * per_ns
+    refill = (waiting(sides[0]) + _ROUND_TRIP) / bus.queue_beats
+    limits = [
+        (compute_cycles(job) + resting, "datapath"),
+        *((sum(each.beats for each in side), "port") for side in sides),
+        (busy, "memory" if busy < 2 * at_peak else "bursts"),
+        *((sum(e.commands for e in side) * Master.COMMAND_CYCLES, "bursts") for side in sides),
+        *((each.commands * Bursts.CYCLES + each.runs, "bursts") for each in ports),
+        *((each.beats * refill + each.pauses, "latency") for each in sides[0]),
+    ]
+    slowest, limit = max(limits, key=itemgetter(0))
+    filling = core.engine.latency(number) + kernel.lag + _OVERHEAD + sum(map(waiting, sides))
+    return Duration(round(slowest + filling), limit)
 
 
 class _Traffic(NamedTuple):

@@ -123,7 +123,7 @@ def _synthesised(result: Synthesised) -> Iterator[str]:
 @render.register
 def _estimated(result: Estimated) -> Iterator[str]:
     keys = ["cycles_per_frame", "fps"]
-    keys += ["compute_cycles", "bandwidth_gib_s", "saturating_unroll"] * bool(
+    keys += ["compute_cycles", "limited_by", "bandwidth_gib_s", "saturating_unroll"] * bool(
         result.bandwidth_gib_s
     )
     figures = {key: getattr(result, key) for key in keys} | {**result.throughput}
@@ -133,7 +133,15 @@ def _estimated(result: Estimated) -> Iterator[str]:
 
 @render.register
 def _swept(result: Swept) -> Iterator[str]:
-    keys = ("unroll", "logic_cells", "block_rams", "fmax_mhz", "cycles_per_frame", "gap", "fps")
+    keys = (
+        "unroll",
+        "logic_cells",
+        "block_rams",
+        "fmax_mhz",
+        "cycles_per_frame",
+        "fps",
+        "limited_by",
+    )
     yield from _records([{key: each[key] for key in keys} for each in result.points])
     for each in result.points:
         if each["cycles_estimated"]:

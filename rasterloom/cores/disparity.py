@@ -26,6 +26,11 @@ SIDES = ("left", "right")
 _STEPS_A_PIXEL = 16
 
 
+def input_bits_option() -> Any:
+    help = "bits in use in 16-bit images; the core gets the top 8"
+    return option(None, help, kind=int, limits=(8, 16))
+
+
 @dataclass(frozen=True, kw_only=True)
 class DisparityOptions(Options):
     output: Path | None = output_file(
@@ -45,9 +50,7 @@ class DisparityOptions(Options):
         limits=(0.001, 65536),
     )
     truth_mask: ArrayOrFile | None = input_file("count only the pixels that are white in this")
-    input_bits: int | None = option(
-        None, "bits in use in 16-bit images; the core gets the top 8", kind=int, limits=(8, 16)
-    )
+    input_bits: int | None = input_bits_option()
 
 
 def read_pair(inputs: Sequence[ArrayOrFile], options: DisparityOptions) -> tuple[str, list[Array]]:

@@ -31,7 +31,9 @@ Plan: TypeAlias = Callable[[Planner, Any, Sequence[Array]], Mapping[str, Volume]
 # A `JobModel`, once it is given the parameters.
 Models: TypeAlias = Callable[[Any, Job, Sequence[Array]], Sequence[Array]]
 
-LARGEST_VOLUME = 1 << 29  # values; 1920x1080 with 256 disparities is just under it
+LARGEST_VOLUME = 1 << 30  # values with padding: about twice 1920x1080 with 256 disparities
+LARGEST_SAVE = 1 << 30  # values in all
+_NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,15 +63,33 @@ class JobOptions(MemoryOptions):
 
 
 def _matching(text: str, known: Collection[str], flag: str) -> set[str]:
-    """The names that a list of names and patterns picks out."""
+    """The names that a list of names, parts of names and patterns picks out."""
     chosen: set[str] = set()
     for word in re.findall(r"[^,;\s]+", text.lower().replace("_", "-")) or [text]:
         found = fnmatch.filter(known, "*" if word == "all" else word)
+        found = found or [each for each in known if word in each.split(".")]
         if not found and word != "none":
-            cure = suggestion(word, known, f"use all, none, or some of {', '.join(known)}")
+            some = ", ".join(list(known)[:_NAMES_SHOWN])
+            cure = suggestion(word, known, f"use all, none, or names such as {some}")
             raise InputError(f"{flag} {word!r} names nothing in this run; {cure}")
         chosen.update(found)
     return chosen
+
+
+def largest_volume(jobs: Sequence[Job]) -> int:
+    return max(prod(job.layout(each).padded) for job in jobs for each in job.kernel.buffers)
+
+
+def _check_size(planned: Planner, save: Collection[str]) -> None:
+    if (values := largest_volume(planned.jobs)) > LARGEST_VOLUME:
+        raise InputError(
+            f"a volume would have {values:,} values with its padding, over the limit of "
+            f"{LARGEST_VOLUME:,}; use smaller images, fewer --disparities or a narrower --strip"
+        )
+    if (values := sum(prod(planned.shapes[name]) for name in save)) > LARGEST_SAVE:
+        raise InputError(
+            f"--save names {values:,} values, over the limit of {LARGEST_SAVE:,}; name fewer"
+        )
 
 
 class JobDevice(Device):
@@ -95,14 +115,10 @@ class JobDevice(Device):
         p = self.parameters
         planned = Planner(p.passes())
         plan(planned, p, arrays)
-        if (values := max(prod(job.shape) for job in planned.jobs)) > LARGEST_VOLUME:
-            raise InputError(
-                f"a volume would have {values:,} values, over the limit of {LARGEST_VOLUME:,}; "
-                "use smaller images or fewer --disparities"
-            )
         families = list(dict.fromkeys(job.kernel.family for job in planned.jobs))
         offload = _matching(options.offload, families, "--offload")
-        save = _matching(options.save or "none", planned.names, "--save")
+        save = _matching(options.save or "none", planned.shapes, "--save")
+        _check_size(planned, save)
         manager = functools.partial(
             Manager, p.passes(), functools.partial(self._models, p), save=save
         )
@@ -123,7 +139,7 @@ class JobDevice(Device):
             if wrong := first_wrong(array, expected[name]):
                 raise MismatchError(f"{name}: {wrong}")
         results = found or expected
-        saved = {name: results.pop(name) for name in planned.names if name in save}
+        saved = {name: results.pop(name) for name in planned.shapes if name in save}
         files = {options.save_to: encode_volumes(saved)} if options.save_to else {}
         self.product = Product(arrays=saved, files=files, figures=figures)
         return results

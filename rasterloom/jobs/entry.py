@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from rasterloom.gen.job.layout import Job
 from rasterloom.gen.job.parameters import JobParameters
 from rasterloom.gen.job.timing import Memory
 from rasterloom.hdl.job import Buffer
-from rasterloom.jobs.device import LARGEST_VOLUME, JobDevice, Models, Plan
+from rasterloom.jobs.device import LARGEST_VOLUME, JobDevice, Models, Plan, largest_volume
 from rasterloom.jobs.manager import Manager, Planner
 from rasterloom.sim import runner
 from rasterloom.sim.bench.job_cases import JobScenery, cases
@@ -53,8 +52,13 @@ class JobEntry(Entry):
 
     def forecast(self, core: JobCore, memory: Memory) -> Forecast:
         jobs, clock = self._jobs(core.parameters), core.parameters.clock
+        spent: Counter[str] = Counter()
+        for job, count in Counter(jobs).items():
+            cycles, limit = timing.duration(core, job, memory)
+            spent[limit] += count * cycles
         return Forecast(
-            cycles=sum(n * timing.cycles(core, job, memory) for job, n in Counter(jobs).items()),
+            cycles=spent.total(),
+            limited_by=spent.most_common(1)[0][0],
             compute_cycles=sum(map(timing.compute_cycles, jobs)),
             bandwidth=max(timing.bandwidth(job.kernel, clock) for job in jobs),
             kernel_changes=sum(a.kernel.family != b.kernel.family for a, b in pairwise(jobs)),
@@ -63,13 +67,14 @@ class JobEntry(Entry):
     def simulated_cycles(self, core: JobCore, verilog: str, memory: Memory) -> int | None:
         """Time does not depend on data, so each kind of job is run once, on no data."""
         jobs = Counter(self._jobs(core.parameters))
-        if sum(timing.cycles(core, j, memory) for j in jobs) * len(core.passes) > _MOST_SIMULATED:
+        cycles = sum(timing.duration(core, job, memory).cycles for job in jobs)
+        if cycles * len(core.passes) > _MOST_SIMULATED:
             return None
         return sum(n * runner.work(core, verilog, job, memory).cycles for job, n in jobs.items())
 
     def workload(self, parameters: JobParameters) -> Callable[[], object] | None:
         size, rng = parameters.largest, np.random.default_rng(1)
-        if max(prod(job.shape) for job in self._jobs(parameters)) > LARGEST_VOLUME:
+        if largest_volume(self._jobs(parameters)) > LARGEST_VOLUME:
             return None
         arrays = [
             self.scenery(parameters, each, each.shape(*size), rng)

@@ -7,6 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 from weakref import WeakSet
 
+import numpy as np
+
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.job.layout import Job, Layout, Shape
 from rasterloom.hdl.job import Pass
@@ -40,6 +42,12 @@ class Volume:
     shape: Shape
     array: Array | None = None
     slot: Slot | None = None
+    bits: int = 64
+
+    def hold(self, array: Array) -> Array:
+        """Keep a copy in the least type for its `bits`, whoever has made it."""
+        self.array = array.astype(np.min_scalar_type((1 << self.bits) - 1))
+        return self.array
 
     @property
     def state(self) -> State:
@@ -55,7 +63,7 @@ class Transfer(NamedTuple):
 
 
 class Planner:
-    """Notes the `jobs` that a plan asks for, and the `names` of their results.
+    """Notes the `jobs` that a plan asks for, and the `shapes` of their results, by name.
 
     A result is called after the `scope`, the kernel and the number of its call there, as in
     `left.scan.2`. A kernel's further results add their buffer's name.
@@ -66,7 +74,7 @@ class Planner:
         self._calls: Counter[str] = Counter()
         self.scope = ""
         self.jobs: list[Job] = []
-        self.names: list[str] = []
+        self.shapes: dict[str, Shape] = {}
 
     def put(self, name: str, array: Array) -> Volume:
         planes, rows, columns = array.shape
@@ -82,11 +90,15 @@ class Planner:
         self._calls[stem] += 1
         stem = f"{stem}.{self._calls[stem]}"
         results = [
-            Volume(f"{stem}.{each.name}" if number else stem, job.layout(each).shape)
+            Volume(
+                f"{stem}.{each.name}" if number else stem,
+                job.layout(each).shape,
+                bits=each.element.bits,
+            )
             for number, each in enumerate(job.writes)
         ]
         self.jobs.append(job)
-        self.names += [each.name for each in results]
+        self.shapes |= {each.name: each.shape for each in results}
         self._perform(job, operands, results)
         return results
 
@@ -124,8 +136,8 @@ class Manager(Planner):
             assert self._card is not None
             assert volume.slot is not None
             page, layout = volume.slot
-            volume.array = layout.elements(self._card.read(page * PAGE_BYTES, layout.bytes)).copy()
             self.transfers.append(Transfer(volume.name, False, layout.bytes))
+            return volume.hold(layout.elements(self._card.read(page * PAGE_BYTES, layout.bytes)))
         return volume.array
 
     def _perform(self, job: Job, operands: Sequence[Volume], results: Sequence[Volume]) -> None:
@@ -134,7 +146,7 @@ class Manager(Planner):
         else:
             arrays = self._model(job, list(map(self.get, operands)))
             for volume, array in zip(results, arrays, strict=True):
-                volume.array = array
+                volume.hold(array)
         self.saved |= {each.name: self.get(each) for each in results if each.name in self._save}
 
     def _on_card(

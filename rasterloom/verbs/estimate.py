@@ -18,11 +18,13 @@ class Estimated(Result):
     Attributes:
         compute_cycles: those of a frame if nothing ever waited.
         bandwidth_gib_s: what off-chip memory would then have to give, at the peak.
-        saturating_unroll: the least that asks for all of the memory's bandwidth, if any does.
+        saturating_unroll: the least that would then ask for all of the memory's peak bandwidth.
+        limited_by: what sets the pace in fact, which may be the port or short bursts well before.
     """
 
     cycles_per_frame: int
     compute_cycles: int
+    limited_by: str
     seconds_per_frame: float
     fps: float
     throughput: Mapping[str, float]
@@ -44,6 +46,7 @@ def estimate(core: Any, *, config: File | None = None, **given: Any) -> Estimate
     return Estimated(
         cycles_per_frame=forecast.cycles,
         compute_cycles=forecast.compute_cycles,
+        limited_by=forecast.limited_by,
         seconds_per_frame=1 / fps,
         fps=fps,
         throughput=entry.throughput(resolved, fps),

@@ -72,13 +72,15 @@ def run(
         if each.kind is tuple and name in given
     ]
     named = (each for each in (*inputs, config, *tables) if isinstance(each, str | os.PathLike))
-    check_writable(options.files("output"), inputs=[*map(Path, named), *options.files("input")])
+    read = [*map(Path, named), *options.files("input")]
+    check_writable(options.files("output"), inputs=read)
 
     device, mismatch = entry.device(chosen, rtl=backend == "rtl"), None
     try:
         product = entry.host(inputs, options, device)
     except MismatchError as error:
         product, mismatch = Product(arrays={}, files={}), str(error)
+    check_writable(product.files, inputs=read)  # with those that the host has named
     write_files(product.files)
     return Ran(
         backend=backend,

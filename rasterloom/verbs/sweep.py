@@ -115,6 +115,7 @@ def _point(
         "model_cycles": forecast.cycles,
         "compute_cycles": forecast.compute_cycles,
         "gap": cycles / forecast.compute_cycles,
+        "limited_by": forecast.limited_by,
         "bandwidth_gib_s": forecast.bandwidth / GIB,
         "seconds": seconds,
         "fps": 1 / seconds,

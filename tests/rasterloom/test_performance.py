@@ -40,7 +40,7 @@ def test_the_time_of_the_datapath_alone_is_the_papers():
     assert round(cycles / 100e6, 3) == 0.047
 
 
-@pytest.mark.parametrize("kernel", ["ver-diff", "turn"])
+@pytest.mark.parametrize("kernel", ["scan-avg", "turn"])
 def test_the_model_is_within_five_percent_whether_or_not_memory_limits(kernel):
     entry = find(kernel)
     size = {"width": 150, "height": 100, "disparities": 6, "unroll": 4}
@@ -53,6 +53,21 @@ def test_the_model_is_within_five_percent_whether_or_not_memory_limits(kernel):
         assert forecast.cycles == pytest.approx(counted, rel=0.05)
         gaps.append(counted / forecast.compute_cycles)
     assert gaps[0] < 1.05 < 2 < min(gaps[2:])
+
+
+@pytest.mark.parametrize(
+    ("given", "limit"),
+    [
+        ({}, "datapath"),
+        ({"axi_width": 128}, "port"),
+        ({"memory_latency": 20_000}, "latency"),
+        ({"memory": "paper"}, "bursts"),
+        ({"memory": "paper", "strip": 640, "value_bits": 64}, "datapath"),
+        ({"memory_bandwidth": 2}, "memory"),
+    ],
+)
+def test_the_estimate_names_what_sets_the_pace(given, limit):
+    assert rasterloom.estimate("ver-diff", **given).limited_by == limit
 
 
 def test_a_streaming_core_is_estimated_too(cli):

@@ -33,10 +33,14 @@ def _fused(p: RegionParameters) -> list[Pass]:
 
 
 def _kernel(
-    name: str, base: type[JobParameters], passes: Callable[[Any], Sequence[Pass]]
+    name: str,
+    base: type[JobParameters],
+    passes: Callable[[Any], Sequence[Pass]],
+    *,
+    reshapes: bool = False,
 ) -> tuple[str, type[JobParameters]]:
     top = ("top", str, option(name.replace("-", "_"), _TOP))
-    namespace = {"passes": passes, "RESHAPES": name == "aggregate"}
+    namespace = {"passes": passes, "RESHAPES": reshapes}
     return name, make_dataclass(
         "Parameters", [top], bases=(base,), namespace=namespace, frozen=True, kw_only=True
     )
@@ -52,7 +56,7 @@ KERNELS = dict(
         _kernel("ver-sum", RegionParameters, lambda p: [VerSum(p)]),
         _kernel("ver-diff", RegionParameters, lambda p: [VerDiff(p)]),
         _kernel("scale", RegionParameters, lambda p: [Scale(p)]),
-        _kernel("aggregate", RegionParameters, _fused),
+        _kernel("aggregate", RegionParameters, _fused, reshapes=True),
         _kernel("turn", RegionParameters, lambda p: [Turn(p, p.value(p.total))]),
         _kernel("scan", ScanParameters, lambda p: [Scan(p)]),
         _kernel("scan-avg", VolumeParameters, lambda p: [ScanAverage(p)]),
@@ -84,6 +88,6 @@ class AdCensusParameters(ScanParameters, CostParameters, CensusParameters, ArmPa
         return [
             *(Census(self), Arms(self), Cost(self)),
             *(_fused(self) if self.aggregation == "fused" else separate),
-            *(Turn(self, self.value(PATH)), Turn(self, self.arms, "turn:16")),
+            *(Turn(self, self.value(PATH)), Turn(self, self.arms, "turn:narrow")),  # arms, edges
             *(Scan(self), ScanAverage(self)),
         ]

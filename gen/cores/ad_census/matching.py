@@ -7,6 +7,7 @@ from typing import Any
 from amaranth.lib import data
 
 from rasterloom.gen.cores.ad_census.parameters import (
+    ACROSS,
     CODE,
     COST,
     COST_FRACTION,
@@ -107,7 +108,7 @@ def _code(pixel: Expr, settings: Record) -> Expr:
 
 
 class Arms(Pass):
-    """Vertical arms. Each row is read, then each row above it in turn, then each row below."""
+    """Arms along columns. Each row is read, then each row above it in turn, then each below."""
 
     name = "arms"
     order = ("row", "tap", "strip")
@@ -115,7 +116,8 @@ class Arms(Pass):
 
     def __init__(self, p: ArmParameters) -> None:
         super().__init__(lanes=p.unroll, strip=p.strip)
-        self._longest, self._short = p.longest_arm, p.short_arm
+        self._longest = p.longest_arm
+        self.switches = {"across": ACROSS}
         self.reads = (Buffer("image", PIXEL, flat=True),)
         self.writes = (Buffer("result", p.arms, flat=True, once=True),)
 
@@ -135,7 +137,9 @@ class Arms(Pass):
         row = at.row.index + self._offset(at)
         inside = (row >= 0) & (row < settings.height)
         starts, down = (self._offset(at, f) for f in (lambda y: abs(y) == 1, lambda y: y > 0))
-        near = self._offset(at, lambda y: abs(y) <= self._short)
+        distance = self._offset(at, abs)
+        inside &= settings.across | (distance <= settings.vertical_arm)
+        near = distance <= where(settings.across, settings.short_arm, settings.short_vertical_arm)
         tolerance = where(near, settings.arm_threshold, settings.far_threshold)
 
         centres = self.held(at, beat.image)

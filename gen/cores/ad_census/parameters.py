@@ -18,6 +18,8 @@ CODE = Format(64, 64)
 EDGES = Format(16, 4)
 WINNER = Format(16, 8)
 
+ACROSS = "the operands are turned, so their columns run across the scene"
+
 
 @dataclass(frozen=True, kw_only=True)
 class VolumeParameters(JobParameters):
@@ -46,15 +48,21 @@ class RegionParameters(VolumeParameters):
         return Range.of_bits((self.size.hi * COST.hi).bit_length())
 
 
+def _length(default: int, help: str) -> int:
+    return option(default, help, limits=(0, 63), register=True)
+
+
 def _threshold(default: int, help: str) -> int:
     return option(default, help, limits=(0, 255), register=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ArmParameters(RegionParameters):
-    short_arm: int = option(17, "length up to which an arm is lenient", limits=(0, 63))
+    short_arm: int = _length(17, "length up to which a horizontal arm is lenient")
+    short_vertical_arm: int = _length(2, "the same for a vertical arm")
+    vertical_arm: int = _length(10, "pixels that a vertical arm can reach, within --longest-arm")
     arm_threshold: int = _threshold(19, "a channel that differs by more ends an arm")
-    far_threshold: int = _threshold(5, "the same beyond --short-arm")
+    far_threshold: int = _threshold(5, "the same beyond the short length")
 
 
 @dataclass(frozen=True, kw_only=True)

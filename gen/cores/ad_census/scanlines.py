@@ -3,6 +3,7 @@
 from typing import Any
 
 from rasterloom.gen.cores.ad_census.parameters import (
+    ACROSS,
     COST,
     EDGES,
     PATH,
@@ -76,7 +77,7 @@ class Scan(Pass):
         self.writes = (Buffer("result", p.value(PATH)),)
         self.switches = {
             "reverse": "paths run up, not down",
-            "across": "the volumes are turned, so the edges that count are bits 3:2",
+            "across": ACROSS,
         }
 
     def place(self, buffer: Buffer, at: Record, settings: Record) -> Place:

@@ -35,10 +35,22 @@ from rasterloom.sim.volumes import read_volume
 
 @dataclass(frozen=True, kw_only=True)
 class KernelOptions(JobOptions):
-    """The fields that a subclass adds are keywords of its kernel's plan."""
-
     output: Path | None = output_file(
         "the result; a second goes beside it, with its name added", (".npy",)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageOptions(KernelOptions):
+    input_bits: int | None = disparity.input_bits_option()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmOptions(ImageOptions):
+    axis: str = option(
+        "vertical",
+        "the arms to find; horizontal is for an image that is turned",
+        choices=("vertical", "horizontal"),
     )
 
 
@@ -72,6 +84,12 @@ def _one_job(
     return {buffer.name: each for buffer, each in zip(kernel.writes, results, strict=True)}
 
 
+def _arms(
+    host: Planner, p: JobParameters, arrays: Sequence[Array], axis: str = ArmOptions.axis
+) -> dict[str, Volume]:
+    return _one_job(host, p, arrays, across=axis == "horizontal")
+
+
 def _scan(
     host: Planner, p: JobParameters, arrays: Sequence[Array], direction: str = ScanOptions.direction
 ) -> dict[str, Volume]:
@@ -93,9 +111,9 @@ def _aggregate(
     return {"result": plans.aggregate(host, costs, cross, sizes, fused=True)}
 
 
-def _read(source: ArrayOrFile, role: str, buffer: Buffer) -> Array:
+def _read(source: ArrayOrFile, role: str, buffer: Buffer, *, options: Any) -> Array:
     if buffer.element == PIXEL:
-        return packed(with_channels(read_image(source, role), 3))
+        return packed(with_channels(read_image(source, role, bits=options.input_bits), 3))
     return read_volume(source, role, bits=buffer.element.bits)
 
 
@@ -104,7 +122,7 @@ def _host(
 ) -> Product:
     entry = _BY_NAME[core]
     buffers = entry.operands(device.requested)
-    arrays = list(map(_read, inputs, entry.inputs, buffers))
+    arrays = list(map(partial(_read, options=options), inputs, entry.inputs, buffers))
     names = list(map(name_of, inputs, entry.inputs))
     device.configure(arrays[0][0], names[0], planes=None if buffers[0].flat else len(arrays[0]))
     for array, name, buffer in zip(arrays, names, buffers, strict=True):
@@ -112,7 +130,7 @@ def _host(
         if len(array) != (planes := 1 if buffer.flat else len(arrays[0])):
             raise InputError(f"{name} has {len(array)} planes; give it {planes}")
 
-    own = options.options().keys() - KernelOptions.options().keys()
+    own = options.options().keys() - ImageOptions.options().keys()  # keywords of the plan
     plan = partial(entry.plan, **{name: getattr(options, name) for name in own})
     results = device.perform(plan, arrays, options)
     flat = {each.name for each in device.parameters.passes()[0].writes if each.flat}
@@ -154,9 +172,11 @@ def _entry(
 
 _AGGREGATE_INPUTS = ("costs", "horizontal_arms", "vertical_arms")
 ENTRIES = (
-    _entry("census", "each pixel's census code and colour edges"),
-    _entry("arms", "how far each pixel's colour reaches up and down"),
-    _entry("cost", "the volume of matching costs"),
+    _entry("census", "each pixel's census code and colour edges", options=ImageOptions),
+    _entry(
+        "arms", "how far each pixel's colour reaches up and down", plan=_arms, options=ArmOptions
+    ),
+    _entry("cost", "the volume of matching costs", options=ImageOptions),
     _entry("hor-sum", "integral sums along rows"),
     _entry("hor-diff", "differences at the ends of horizontal arms"),
     _entry("ver-sum", "integral sums down columns"),

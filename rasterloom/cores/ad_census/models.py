@@ -16,12 +16,12 @@ def model(p: Any, job: Job, operands: Sequence[Array]) -> Sequence[Array]:
     source, *others = operands
     bits = job.writes[0].element.bits
     axis = golden.COLUMNS if "hor" in job.name else golden.ROWS
+    reverse, across = (each in job.switches for each in ("reverse", "across"))
     match job.kernel.family:
         case "census":
             return [golden.census(source, edge_threshold=p.edge_threshold)]
         case "arms":
-            limits = {"threshold": p.arm_threshold, "far_threshold": p.far_threshold}
-            return [golden.arms(source, longest=p.longest_arm, short=p.short_arm, **limits)]
+            return [golden.arms_of(source, p, across=across)]
         case "cost":
             scales = {"lambda_ad": p.lambda_ad, "lambda_census": p.lambda_census}
             return golden.cost(*operands, disparities=job.shape[0], **scales)
@@ -39,7 +39,6 @@ def model(p: Any, job: Job, operands: Sequence[Array]) -> Sequence[Array]:
             return [golden.turn(source)]
         case "scan":
             p1, p2 = (round(each * golden.ONE) for each in (p.p1, p.p2))
-            reverse, across = (each in job.switches for each in ("reverse", "across"))
             return [golden.scan(*operands, p1=p1, p2=p2, reverse=reverse, across=across)]
         case "scan-avg":
             return golden.scan_average(*operands)

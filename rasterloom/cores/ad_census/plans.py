@@ -28,8 +28,9 @@ def _view(host: Planner, p: AdCensusParameters, own: Array, other: Array) -> dic
     image, partner = host.put("image", own), host.put("partner", other)
     [codes], [partner_codes] = (host.call("census", each) for each in (image, partner))
     costs, edges = host.call("cost", image, codes, partner, partner_codes, planes=p.disparities)
-    [vertical], [turned] = (host.call("arms", i) for i in (image, host.put("turned", turn(own))))
-    [horizontal] = host.call("turn:16", turned)
+    [vertical] = host.call("arms", image)
+    [turned] = host.call("arms", host.put("turned", turn(own)), across=True)
+    [horizontal] = host.call("turn:narrow", turned)
 
     fused = p.aggregation == "fused"
     across = [("hor", horizontal), ("ver", vertical)]
@@ -64,7 +65,7 @@ def aggregate(
 def _scans(host: Planner, costs: Volume, edges: Volume) -> list[Volume]:
     """Down, up, rightward and leftward."""
     paths = [host.call("scan", costs, edges, reverse=each)[0] for each in (False, True)]
-    [costs], [edges] = host.call("turn", costs), host.call("turn:16", edges)
+    [costs], [edges] = host.call("turn", costs), host.call("turn:narrow", edges)
     for reverse in (False, True):
         paths += host.call("turn", *host.call("scan", costs, edges, reverse=reverse, across=True))
     return paths

@@ -26,11 +26,8 @@ def disparities(left: Array, right: Array, p: Any) -> Array:
 def view(own: Array, other: Array, p: Any) -> tuple[Array, tuple[Array, Array]]:
     """The final costs, and the horizontal and the vertical arms."""
     image, partner = kernels.packed(own), kernels.packed(other)
-    limits = {"threshold": p.arm_threshold, "far_threshold": p.far_threshold}
-    turned, vertical = (
-        kernels.arms(each, longest=p.longest_arm, short=p.short_arm, **limits)
-        for each in (turn(image), image)
-    )
+    horizontal = turn(kernels.arms_of(turn(image), p, across=True))
+    vertical = kernels.arms_of(image, p, across=False)
     codes, partner_codes = (
         kernels.census(each, edge_threshold=p.edge_threshold)[0] for each in (image, partner)
     )
@@ -40,7 +37,7 @@ def view(own: Array, other: Array, p: Any) -> tuple[Array, tuple[Array, Array]]:
     hamming = np.bitwise_count((codes ^ matched) % (1 << CENSUS_BITS)).astype(float)
     costs = 2 - np.exp(-colour / p.lambda_ad) - np.exp(-hamming / p.lambda_census)
 
-    cross = [(turn(turned), COLUMNS), (vertical, ROWS)]
+    cross = [(horizontal, COLUMNS), (vertical, ROWS)]
     for order in (cross, cross[::-1]) * 2:
         sizes = np.ones(image.shape)
         for arms, axis in order:
@@ -49,7 +46,7 @@ def view(own: Array, other: Array, p: Any) -> tuple[Array, tuple[Array, Array]]:
 
     above, beside = ((codes >> b & 1) + (matched >> b & 1) for b in (CENSUS_BITS, CENSUS_BITS + 1))
     paths = _both_ways(costs, above, p) + turn(_both_ways(turn(costs), turn(beside), p))
-    return paths / 4, (turn(turned), vertical)
+    return paths / 4, (horizontal, vertical)
 
 
 def _arm_sums(values: Array, arms: Array, axis: int) -> Array:

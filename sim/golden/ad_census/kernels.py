@@ -49,6 +49,14 @@ def census(pixels: Array, *, edge_threshold: int) -> Array:
     return codes
 
 
+def arms_of(pixels: Array, p: Any, *, across: bool) -> Array:
+    """`arms` with the limits in the parameters `p`: those for rows if the image is turned."""
+    longest = p.longest_arm if across else min(p.longest_arm, p.vertical_arm)
+    short = p.short_arm if across else p.short_vertical_arm
+    limits = {"threshold": p.arm_threshold, "far_threshold": p.far_threshold}
+    return arms(pixels, longest=longest, short=short, **limits)
+
+
 def arms(pixels: Array, *, longest: int, short: int, threshold: int, far_threshold: int) -> Array:
     """How far each pixel's colour reaches up and down."""
     colour = channels(pixels)

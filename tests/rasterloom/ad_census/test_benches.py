@@ -29,7 +29,16 @@ def failures(kernel, names, *, verilog=lambda core: elaborate(core).text, **give
     ("kernel", "given"),
     [
         ("census", ODD),
-        ("arms", {"longest_arm": 3, "short_arm": 1, "unroll": 4}),
+        (
+            "arms",
+            {
+                "longest_arm": 3,
+                "short_arm": 2,
+                "short_vertical_arm": 1,
+                "vertical_arm": 2,
+                "unroll": 4,
+            },
+        ),
         ("cost", {"max_burst": 2}),
         ("hor-sum", {**ODD, "value_bits": 16}),
         ("hor-diff", {**ODD, "longest_arm": 5}),

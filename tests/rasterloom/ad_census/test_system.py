@@ -35,6 +35,7 @@ def test_the_one_module_is_driven_through_its_registers_and_any_mix_gives_the_sa
     assert plain.figures["kernels"]["scale"]["bytes_written"] == 8 * 14 * 20 * 32 * 4
     assert VOLUME_BYTES < plain.figures["bytes_from_card"] < 2 * VOLUME_BYTES  # the final costs
     assert saving.figures["bytes_from_card"] == plain.figures["bytes_from_card"] + VOLUME_BYTES
+    assert saving.arrays["right.scale.2"].dtype == np.uint8
     assert saving.figures["bytes_to_card"] == plain.figures["bytes_to_card"] < VOLUME_BYTES
 
 
@@ -57,6 +58,19 @@ def test_saved_volumes_go_through_the_kernels_by_themselves(tmp_path):
     rasterloom.run("scan-avg", *[saved["left.scan.2"]] * 4, **model)
     winners = np.load(tmp_path / "out_winners.npy")
     np.testing.assert_array_equal(winners, saved["left.scan.2"].argmin(axis=0))
+
+
+def test_a_second_result_does_not_replace_an_input(tmp_path):
+    np.save(source := tmp_path / "out_winners.npy", VOLUME)
+    with pytest.raises(rasterloom.InputError, match="is also an input"):
+        rasterloom.run("scan-avg", *[source] * 4, output=tmp_path / "out.npy", backend="model")
+    np.testing.assert_array_equal(np.load(source), VOLUME)
+
+
+def test_motorcycle_with_its_slanted_floor():
+    left, right, truth = stereo_motorcycle()
+    result = rasterloom.run("ad-census", left, right, truth=truth, backend="model")
+    assert result.figures["bad_1_percent"] < 10
 
 
 def test_the_integer_costs_stay_near_those_in_float64():
@@ -97,7 +111,10 @@ VOLUME, PLANE = np.ones((3, 4, 5), int), np.ones((4, 5), int)
         ("ad-census", PAIR, {"value_bits": 16}, "--aggregation fused"),
         ("ad-census", PAIR, {"value_bits": 24}, "use 16 or 32"),
         ("ad-census", PAIR, {"strip": 20}, "use a multiple of"),
-        ("ad-census", [np.zeros((2000, 3000), np.uint8)] * 2, {"disparities": 256}, "the limit"),
+        ("ad-census", [np.zeros((2000, 2500), np.uint8)] * 2, {"disparities": 256}, "the limit"),
+        ("ad-census", [np.zeros((900, 900), np.uint8)] * 2, {"save": "all"}, "name fewer"),
+        ("hor-sum", [VOLUME], {"address_bits": 16}, "use 28 or more"),
+        ("census", [PLANE.astype(np.uint16) << 11], {"input_bits": 10}, "10 unsigned bits"),
         ("hor-sum", [VOLUME / 2], {}, "give integers"),
         ("hor-sum", [-VOLUME], {}, "values from -1 to -1"),
         ("hor-sum", [np.ones((257, 2, 2), int)], {}, "256 or less"),
