@@ -7,8 +7,12 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from rasterloom.hdl.delay import Replica
 from rasterloom.hdl.ram import Ram
 from rasterloom.hdl.settings import Setting
+
+# Bits that one flip-flop may enable. A large array spreads over the whole chip.
+_LARGEST_LOAD = 1024
 
 
 class Bank(wiring.Component):
@@ -71,8 +75,15 @@ class Bank(wiring.Component):
         ]
         m.d.sync += [fetched.eq(sweeping & ~filling), shifting.eq(fetched)]
         m.d.sync += self.read_data.eq(ram.read_data)
-        with m.If(shifting):
-            m.d.sync += values.eq(Cat(values[width:], self.read_data))
+        shifted = Cat(values[width:], self.read_data)
+        for first in range(0, len(values), _LARGEST_LOAD):
+            enable, part = shifting, slice(first, first + _LARGEST_LOAD)
+            if first:
+                m.submodules[f"replica_{first}"] = replica = Replica()
+                m.d.comb += replica.i.eq(fetched)
+                enable = replica.o
+            with m.If(enable):
+                m.d.sync += values[part].eq(shifted[part])
         return m
 
     def _reset_value(self, m: Module, following: Value) -> Value:
