@@ -5,7 +5,7 @@ A part lies between `<!-- generated: NAME -->` and `<!-- end -->`.
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,9 @@ from rasterloom.gen.kernel.parameters import KernelParameters
 from rasterloom.gen.options import Options
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.framing import FAULTS
+from rasterloom.hdl.job import JOB_STATUS
 from rasterloom.hdl.settings import register_map
+from rasterloom.jobs.device import JobOptions
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -54,8 +56,8 @@ def common_registers() -> str:
     return table(("offset", "register", "access", "meaning"), rows)
 
 
-def faults() -> str:
-    rows = ((bit, f"`{name}`", help) for bit, (name, help) in enumerate(FAULTS.items()))
+def status(bits: Mapping[str, str]) -> str:
+    rows = ((bit, f"`{name}`", help) for bit, (name, help) in enumerate(bits.items()))
     return table(("bit", "name", "meaning"), rows)
 
 
@@ -201,6 +203,10 @@ PARTS: dict[str, Callable[[], str]] = {
     "stereo_parameters": partial(options, CATALOGUE["stereo"].parameters),
     "stereo_run_options": partial(options, CATALOGUE["stereo"].run_options),
     "stereo_settings": partial(settings, "stereo"),
+    "ad_census_parameters": partial(options, CATALOGUE["ad-census"].parameters),
+    "job_options": partial(options, JobOptions),
+    "faults": partial(status, FAULTS),
+    "job_status": partial(status, JOB_STATUS),
     "kernel_parameters": partial(options, KernelParameters),
     "window_parameters": partial(
         options, *(each.parameters for each in windows.ENTRIES), beyond=KernelParameters
@@ -209,7 +215,6 @@ PARTS: dict[str, Callable[[], str]] = {
         part.__name__: part
         for part in (
             common_registers,
-            faults,
             targets,
             delays,
             setup,
