@@ -178,7 +178,8 @@ def window_grid() -> str:
         for name, (width, height) in RESOLUTIONS.items():
             fps = (each["fmax_mhz"] or CLOCK) * 1e6 / (width * height * each["fold"])
             ours = f"**{each['fps']:.1f}**" if each["fps"] and name == "1080p" else f"{fps:.0f}"
-            rates.append(f"{ours} / {each['opencv_fps'][name]:.3g}")
+            theirs = float(f"{each['opencv_fps'][name]:.3g}")
+            rates.append(f"{ours} / {theirs:,g}")
         clock = f"**{each['fmax_mhz']:.1f}**" if each["fmax_mhz"] else f"({CLOCK})"
         area = (f"{each[key]:,}" for key in ("logic_cells", "multipliers"))
         window = "{side}x{side}".format(**each)
