@@ -20,6 +20,7 @@ from rasterloom.hdl.datapath import (
     previous,
     where,
 )
+from rasterloom.hdl.datapath.expr import narrow
 
 ROWS, COLUMNS = AXES = 0, 1
 
@@ -94,6 +95,13 @@ class Raster:
             left, top = (self.edge(lag, axis, -1) for axis in (COLUMNS, ROWS))
             self._made["row", lag] = self.count(self._max_height, restart=top, advance=left)
         return self._made["row", lag]
+
+    def line(self, modulus: int, lag: Lag) -> Expr:
+        """A number that goes up by one with each line, whatever frame that is of."""
+        loop = Loop(Range(0, modulus - 1), when=self._line_ends, initial=0)
+        now = loop.previous
+        loop.close(where(now == modulus - 1, 0, narrow((now + 1).wrap_to(now.range), now.range)))
+        return self.earlier(now, lag.beats)
 
     def count(
         self, limit: int, *, restart: Expr, advance: Expr | int = 1, when: Expr | int = 1

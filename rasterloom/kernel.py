@@ -13,6 +13,7 @@ from rasterloom.gen.kernel.library import (
     maximum,
     median,
     minimum,
+    normalise,
     popcount,
     saturate,
     sort,
@@ -21,7 +22,7 @@ from rasterloom.gen.kernel.library import (
     where,
     wrap,
 )
-from rasterloom.gen.kernel.pixels import lift, stack
+from rasterloom.gen.kernel.pixels import lift, record, stack
 from rasterloom.gen.kernel.spatial import (
     convolve,
     coordinates,
@@ -35,6 +36,7 @@ from rasterloom.gen.kernel.spatial import (
     window,
 )
 from rasterloom.gen.kernel.types import Fixed, Int, UInt, i8, i16, u8, u16
+from rasterloom.gen.kernel.warping import frame_size, warp
 from rasterloom.video import VideoEntry
 
 __all__ = [
@@ -48,7 +50,11 @@ __all__ = [
     "divide",
     "downsample",
     "fixed",
+    "frame_size",
     "frame_sum",
+    "normalise",
+    "record",
+    "warp",
     "i8",
     "i16",
     "kernel",

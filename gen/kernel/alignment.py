@@ -5,14 +5,14 @@ the lags so that the fewest bits are held is a linear programme whose solutions 
 The same programme, in beats, places the registers along a row.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 from scipy import optimize, sparse
 
-from rasterloom.gen.kernel.frames import Accumulate, Coordinate, Repeat, Shift
+from rasterloom.gen.kernel.frames import Accumulate, Coordinate, Repeat, Shift, Square
 from rasterloom.gen.kernel.geometry import Extent, Geometry
 from rasterloom.hdl.borders import reach
 from rasterloom.hdl.datapath.graph import Node, Op
@@ -32,10 +32,15 @@ class View:
 
 
 class Alignment:
-    """`lags` has each view and each node that varies by pixel, and `rows` those to keep of it."""
+    """`lags` has each view and each node that varies by pixel, and `rows` those to keep of it.
 
-    def __init__(self, geometry: Geometry, views: Sequence[View], lanes: int) -> None:
-        self._geometry, self._views, self._lanes = geometry, views, lanes
+    `late` has the inputs that arrive after the others, and by how many rows.
+    """
+
+    def __init__(
+        self, geometry: Geometry, views: Sequence[View], lanes: int, late: Mapping[Node, int]
+    ) -> None:
+        self._geometry, self._views, self._lanes, self._late = geometry, views, lanes, late
         (rows, ends), (beats, _) = (self._solve(axis) for axis in AXES)
         self.lags = {each: Lag(rows[each], beats[each]) for each in rows}
         self.rows = {node: ends[node] - rows[node] for node in geometry.extents}
@@ -70,10 +75,10 @@ class Alignment:
     def _reads(self, axis: int) -> Iterable[tuple[Node | View, Node, int, int]]:
         streams = self._geometry.extents
         for node in streams:
-            span = self._span(node, axis)
-            yield from (
-                (node, each, *span) for each in dict.fromkeys(node.operands) if each in streams
-            )
+            reads = [(each, *self._span(node, axis)) for each in node.operands]
+            if isinstance(node.detail, Square) and axis == ROWS:  # It keeps its own rows.
+                reads[0] = (node.operands[0], node.detail.ahead, node.detail.ahead)
+            yield from ((node, *read) for read in dict.fromkeys(reads) if read[0] in streams)
         for view in self._views:
             span = self._view_spans(view, axis)[:2]
             yield from ((view, each, *span) for each in view.nodes if each in streams)
@@ -81,6 +86,7 @@ class Alignment:
     def _solve(self, axis: int) -> tuple[dict[Node | View, int], dict[Node, int]]:
         geometry, reads = self._geometry, list(self._reads(axis))
         earliest: dict[Node | View, int] = dict.fromkeys(geometry.extents, 0)
+        earliest.update(self._late.items() if axis == ROWS else ())
         earliest |= {view: self._view_spans(view, axis)[2] for view in self._views}
         for reader, source, _, hi in reads:
             earliest[reader] = max(earliest[reader], earliest[source] + hi)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rasterloom.gen.kernel import frames
 from rasterloom.gen.kernel.geometry import Extent, Geometry
 from rasterloom.gen.kernel.sums import expand_sums
-from rasterloom.hdl.datapath import Expr
+from rasterloom.hdl.datapath import Expr, Range
 from rasterloom.hdl.datapath.evaluate import checked, integer_type
 from rasterloom.hdl.datapath.graph import Node, Op
 from rasterloom.hdl.datapath.operators import compute
@@ -78,6 +78,10 @@ class _Machine:
                 return value
             case frames.Coordinate(axis):
                 return np.broadcast_to(np.indices(size, sparse=True)[axis].astype(self._type), size)
+            case frames.Size(axis):
+                return self._size[axis]
+            case frames.Square(bounds=bounds):
+                return _square(np.broadcast_to(operands[0], size), *operands[1:], bounds=bounds)
             case frames.Sample():
                 return operands[0][::2, ::2]
             case frames.Repeat(axis):
@@ -102,6 +106,15 @@ class _Machine:
             return (0, -1, -1)[ranked.field]
         y, x = divmod(int(self._results[key][ranked.place]), image.shape[1])
         return (int(image[y, x]), x, y)[ranked.field]
+
+
+def _square(image: Array, rows: Array, column: Array, *, bounds: Range) -> Array:
+    padded = np.pad(image, (0, 1), "edge") & (1 << bounds.width) - 1
+    y = (np.arange(len(image))[:, None] + rows).astype(int)
+    x = np.broadcast_to(column, image.shape).astype(int)
+    corners = (padded[y + down, x + right] for down, right in np.ndindex(2, 2))
+    packed: Array = np.sum([each << n * bounds.width for n, each in enumerate(corners)], axis=0)
+    return packed.astype(image.dtype)
 
 
 def _shifted(image: Array, shift: frames.Shift) -> Array:

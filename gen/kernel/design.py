@@ -15,12 +15,14 @@ from rasterloom.gen.kernel.context import tracing
 from rasterloom.gen.kernel.geometry import Extent, Geometry
 from rasterloom.gen.kernel.parameters import KernelParameters
 from rasterloom.gen.kernel.pixels import Pixels
+from rasterloom.gen.kernel.stencil import Late
+from rasterloom.hdl.chain import Chain
 from rasterloom.gen.kernel.types import LARGEST_BITS, Type
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.datapath import DatapathError, Expr, Range, Record, leaves, symbols
 from rasterloom.hdl.datapath.expr import align
-from rasterloom.hdl.settings import settings_layout
+from rasterloom.hdl.settings import Setting, settings_layout
 from rasterloom.hdl.shell import joined
 from rasterloom.hdl.video import Channel, VideoPort, pixel_of
 
@@ -38,14 +40,26 @@ def pixel_type(parameters: KernelParameters) -> Type:
 class Design:
     """`body`, traced for `parameters` and inputs of these `types`.
 
+    A design that runs inside a larger core may have `settings` other than the parameters', and
+    `late` inputs, which arrive `lateness` rows after the rest.
+
     Attributes:
         results: each output as the body gave it.
         least_size: the smallest frame, as (height, width).
     """
 
     @users_datapath()
-    def __init__(self, parameters: KernelParameters, types: Mapping[str, Type], body: Body) -> None:
-        self.parameters = parameters
+    def __init__(
+        self,
+        parameters: KernelParameters,
+        types: Mapping[str, Type],
+        body: Body,
+        *,
+        settings: Sequence[Setting] = (),
+        late: Mapping[str, Type] | None = None,
+        lateness: int = 0,
+    ) -> None:
+        self.parameters, late = parameters, late or {}
         self.inputs = _ports("s_axis", {n: t.channels for n, t in types.items()}, parameters.unroll)
         self._pixel = symbols(pixel_of(joined(self.inputs)), "pixel")
         self._settings = symbols(settings_layout(parameters.settings()), "settings", steady=True)
@@ -57,6 +71,13 @@ class Design:
         for name, form in parameters.forms().items():
             values = _array(getattr(self._settings, name), form.fraction, form.shape)
             arguments[name] = Pixels(values, None)
+        steady = symbols(settings_layout(settings), "settings", steady=True)
+        arguments |= {name: Pixels(value, None) for name, value in vars(steady).items()}
+        late_ports = _ports("late", {name: kind.channels for name, kind in late.items()}, 1)
+        self._late = Late(pixel_of(joined(late_ports)), lateness) if late else None
+        for name, kind in late.items():
+            pixel = getattr(symbols(pixel_of(joined(late_ports)), "late"), name)
+            arguments[name] = Pixels(_array(pixel, kind.fraction, kind.shape), 0, declared=kind)
         with tracing(parameters):
             self.results = dict(body(arguments))
 
@@ -75,12 +96,12 @@ class Design:
     def _lay_out(self, name: str, result: Pixels) -> tuple[Channel, ...]:
         """An output that declares no type gets the narrowest that holds it."""
         values: list[Expr] = [*result.values.flat]
-        if result.names:  # of unlike things, so that each has a type of its own
-            kinds = [_type_of([each]) for each in values]
+        if fields := result.fields:
+            kinds = [kind or _type_of([v]) for kind, v in zip(fields.values(), values, strict=True)]
             offsets = np.cumsum([0, *(kind.bits for kind in kinds)]).tolist()
             channels = tuple(
                 replace(kind.channels[0], name=own, offset=offset)
-                for own, kind, offset in zip(result.names, kinds, offsets, strict=False)
+                for own, kind, offset in zip(fields, kinds, offsets, strict=False)
             )
         else:
             kind = result.declared or _type_of(values)[result.shape]
@@ -107,22 +128,26 @@ class Design:
         return evaluate_frames(outputs, dict(zip(names, given, strict=True)), frames[0].shape[:2])
 
     @users_datapath()
-    def core(self, name: str) -> VideoCore:
+    def circuit(self, settings: Sequence[Setting]) -> Chain:
         parameters = self.parameters
-        self.require_size(parameters.height, parameters.width, "the frame")
-        settings = parameters.settings(least_size=self.least_size)
-        circuit = chained(
+        return chained(
             self._values,
             joined(self.inputs),
             settings=settings_layout(settings),
             technology=TARGETS[parameters.target].technology(parameters.clock),
             phases=parameters.fold,
+            late=self._late,
         )
+
+    def core(self, name: str) -> VideoCore:
+        parameters = self.parameters
+        self.require_size(parameters.height, parameters.width, "the frame")
+        settings = parameters.settings(least_size=self.least_size)
         return VideoCore(
             name=name,
             parameters=parameters,
             settings=settings,
-            circuit=circuit,
+            circuit=self.circuit(settings),
             inputs=self.inputs,
             outputs=self.outputs,
             output_sizes=lambda *size: [self.size_of(port.name, *size) for port in self.outputs],

@@ -46,6 +46,30 @@ class Coordinate:
 
 
 @dataclass(frozen=True)
+class Size:
+    """The inputs' height or width."""
+
+    axis: int
+
+
+@dataclass(frozen=True)
+class Square:
+    """Two by two pixels of the first operand, each in `bounds`, packed row by row.
+
+    The other operands place the first: `least` to `most` rows down, and at a column.
+    """
+
+    least: int
+    most: int
+    bounds: Range
+
+    @property
+    def ahead(self) -> int:
+        """How far down the image must have come, for every row in reach to be whole."""
+        return self.most + 2
+
+
+@dataclass(frozen=True)
 class Sum:
     """The sum of the operands, which are rows of `columns` terms."""
 

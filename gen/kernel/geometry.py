@@ -17,6 +17,7 @@ from rasterloom.gen.kernel.frames import (
     Repeat,
     Sample,
     Shift,
+    Square,
 )
 from rasterloom.hdl.datapath import DatapathError
 from rasterloom.hdl.datapath.graph import Node, Op, reachable
@@ -82,6 +83,10 @@ class Geometry:
             cropped := next(filter(self._is_cropped, self.extents), None)
         ):
             raise DatapathError(_NO_MIXING, cropped.source)
+        for node in (each for each in self.nodes if isinstance(each.detail, Square)):
+            if self.input_stride > 1 or self._is_cropped(node):
+                message = "warp() mixes neither with `valid` before it nor with a larger image"
+                raise DatapathError(message, node.source)
         self.least_size = tuple(max(self._least(axis), default=1) for axis in AXES)
 
     def strides(self, extent: Extent) -> Pair:

@@ -7,8 +7,9 @@ from math import ceil
 from rasterloom.gen.kernel import frames
 from rasterloom.gen.kernel.alignment import Alignment
 from rasterloom.gen.kernel.geometry import Geometry, Pair
+from rasterloom.hdl.band import Band
 from rasterloom.hdl.borders import Side
-from rasterloom.hdl.datapath import Expr, Loop, Range, as_expr, pick, where
+from rasterloom.hdl.datapath import Expr, Loop, Range, as_expr, pack, pick, variable, where
 from rasterloom.hdl.datapath.expr import apply, narrow
 from rasterloom.hdl.datapath.graph import Node, Op, attributed_to
 from rasterloom.hdl.window import COLUMNS, ROWS, Lag, LineBuffer, Raster
@@ -38,6 +39,7 @@ class Lanes:
         self._still: dict[Node, Expr] = {}
         self._lanes: dict[Node, list[Expr]] = {}
         self._sides: dict[object, Side] = {}
+        self._bands: dict[Node, Band] = {}
 
         # Streams that run abreast, such as a pixel's channels, share a memory.
         abreast: dict[tuple[Lag, Pair], list[Node]] = defaultdict(list)
@@ -105,6 +107,10 @@ class Lanes:
                 return raster.earlier(narrow(so_far.close(total), node.range), 1)
             case frames.Coefficient(value):
                 return as_expr(value)
+            case frames.Size(axis):
+                return variable(f"settings.{('height', 'width')[axis]}", node.range, steady=True)
+            case frames.Square() as square:
+                return self._square(node, square, at, lane)
         operands = [self.read(each, at, lane) for each in node.operands]
         match node.detail:
             case frames.Sample():
@@ -132,6 +138,14 @@ class Lanes:
 
         side = self._sides.setdefault((node.operands, at, lane, axis, sign), Side(held, at_edge))
         return side.tap(abs(shift.offset), shift.border, shift.constant)
+
+    def _square(self, node: Node, square: frames.Square, at: Lag, lane: int) -> Expr:
+        image, rows, column = node.operands
+        if node not in self._bands:
+            newest = [self.read(image, at, n, square.ahead) for n in range(self._raster.lanes)]
+            self._bands[node] = Band(self._raster, at, newest, rows=square.ahead - square.least)
+        above, x = square.ahead - self.read(rows, at, lane), self.read(column, at, lane)
+        return pack(self._bands[node].square(above, x), [square.bounds] * 4)
 
     def _coordinate(self, node: Node, at: Lag, lane: int) -> Expr:
         raster, axis = self._raster, node.detail.axis

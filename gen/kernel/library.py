@@ -54,13 +54,33 @@ def wrap(value: Any, to: Type, *, rounding: Rounding = "nearest") -> Pixels:
     return lift(value).astype(to, rounding=rounding, overflow="wrap")
 
 
-def divide(numerator: Any, denominator: Any, *, fraction: int = 0) -> Pixels:
-    """The quotient, rounded down to `fraction` bits behind the point. Dividing by 0 gives 0."""
+def divide(
+    numerator: Any, denominator: Any, *, fraction: int = 0, to: Type | None = None
+) -> Pixels:
+    """The quotient, rounded down to `fraction` bits behind the point. Dividing by 0 gives 0.
+
+    Given a type `to`, it has that type's fraction, saturates, and costs only that type's bits.
+    """
+    places, width = (to.fraction, to.bits - to.signed) if to else (_checked(fraction), None)
 
     def quotient(n: Expr, d: Expr) -> Expr:
-        return scalars.floor_divide(n << _checked(fraction), d).scaled(fraction)
+        return scalars.floor_divide(n << places, d, width=width).scaled(places)
 
-    return elementwise(quotient, numerator, denominator)
+    quotients = elementwise(quotient, numerator, denominator)
+    return saturate(quotients, to) if to else quotients
+
+
+def normalise(values: Any, bits: int) -> tuple[Pixels, Pixels]:
+    """`values` as whole numbers of `bits` signed bits, times 2 ** one exponent: block floating point.
+
+    Low bits are dropped, rounding down, only as far as the largest of them needs.
+    """
+    if not 2 <= bits <= LARGEST_BITS:
+        raise DatapathError(f"normalise() keeps 2 to {LARGEST_BITS} bits, not {bits}")
+    pixels = lift(values)
+    mantissas, exponent = datapath.normalise([*pixels.values.flat], bits)
+    block = np.array(mantissas, object).reshape(pixels.shape)
+    return Pixels(block, pixels.level), Pixels(exponent, pixels.level)
 
 
 def sqrt(value: Any, *, fraction: int = 0) -> Pixels:

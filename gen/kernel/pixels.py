@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from math import prod
 from typing import Any, Literal, NoReturn, TypeAlias
@@ -36,10 +36,15 @@ class Pixels(NDArrayOperatorsMixin):
     """
 
     def __init__(
-        self, values: Any, level: Level, *, declared: Type | None = None, names: Sequence[str] = ()
+        self,
+        values: Any,
+        level: Level,
+        *,
+        declared: Type | None = None,
+        fields: Mapping[str, Type | None] | None = None,
     ) -> None:
         self.values = np.asarray(values, dtype=object)
-        self.level, self.declared, self.names = level, declared, names
+        self.level, self.declared, self.fields = level, declared, fields
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -225,6 +230,15 @@ def stack(parts: Sequence[Any], axis: int = 0) -> Pixels:
     lifted = [lift(each) for each in parts]
     arrays = np.broadcast_arrays(*(each.values for each in lifted))
     return Pixels(np.stack(arrays, axis), common_level(lifted))
+
+
+def record(**fields: Any) -> Pixels:
+    """Single numbers as the named channels of one output, first lowest, each with its own type."""
+    lifted = {name: lift(each) for name, each in fields.items()}
+    if not lifted or any(each.shape for each in lifted.values()):
+        raise DatapathError("record() takes single numbers by name; use stack() for arrays")
+    whole = stack([*lifted.values()])
+    return Pixels(whole.values, whole.level, fields={n: f.declared for n, f in lifted.items()})
 
 
 def common_level(operands: Sequence[Pixels]) -> Level:

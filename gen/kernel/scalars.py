@@ -19,8 +19,11 @@ Rounding = Literal["nearest", "floor"]
 Overflow = Literal["saturate", "wrap"]
 
 
-def floor_divide(numerator: Expr, denominator: Expr) -> Expr:
-    """As NumPy's `//` on integers, for which dividing by zero gives zero."""
+def floor_divide(numerator: Expr, denominator: Expr, *, width: int | None = None) -> Expr:
+    """As NumPy's `//` on integers, for which dividing by zero gives zero.
+
+    Only `width` bits, beside the sign, are worked out. A larger quotient stays at least that large.
+    """
     (n, d), _ = align(numerator, denominator)
     n, d = where(d < 0, -n, n), abs(d)
     if d.constant is not None and d.constant.bit_count() <= 1:
@@ -28,7 +31,10 @@ def floor_divide(numerator: Expr, denominator: Expr) -> Expr:
     # For a negative n, floor(n / d) is -1 - (-1 - n) // d.
     negative = n < 0
     magnitude = narrow(where(negative, -1 - n, n), Range(0, max(~n.range.lo, n.range.hi)))
-    quotient = divide(magnitude, d) if d.constant is None else divide_by(magnitude, d.constant)
+    if d.constant is None:
+        quotient = divide(magnitude, d, width=width and min(width, magnitude.range.width))
+    else:
+        quotient = divide_by(magnitude, d.constant)
     return where(d == 0, 0, where(negative, -1 - quotient, quotient))
 
 

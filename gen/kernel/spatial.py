@@ -222,4 +222,4 @@ def _ranked(pixels: Pixels, count: int, *, largest: bool) -> Pixels:
         score, x, y = (frame_op(*each) for each in zip(ranked, [[value]] * 3, ranges, strict=True))
         rows.append([Pixels(each, "frame") for each in (score.scaled(value.fraction), x, y)])
     names = [f"{field}{place}" for place in range(count) for field in ("value", "x", "y")]
-    return Pixels(stack(rows).values, "frame", names=names)
+    return Pixels(stack(rows).values, "frame", fields=dict.fromkeys(names))

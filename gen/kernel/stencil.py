@@ -5,7 +5,7 @@ With a single stream through it, branches that meet again cannot deadlock.
 
 from collections.abc import Callable, Mapping
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 from amaranth.lib import data
 
@@ -15,7 +15,8 @@ from rasterloom.gen.kernel.geometry import Extent, Geometry
 from rasterloom.gen.kernel.lanes import Lanes, rebuilt
 from rasterloom.gen.kernel.sinks import Picture, frame_sum, picture, ranking
 from rasterloom.gen.kernel.sums import expand_sums
-from rasterloom.hdl.chain import Chain
+from rasterloom.hdl.chain import Chain, output_of
+from rasterloom.hdl.late import LateJoin
 from rasterloom.hdl.datapath import (
     Expr,
     Kept,
@@ -43,6 +44,13 @@ from rasterloom.hdl.window import COLUMNS, ROWS, Raster
 _REDUCED = "per frame"
 
 
+class Late(NamedTuple):
+    """An input that arrives so many `rows` after the others. The outputs must lag it."""
+
+    pixel: Any
+    rows: int
+
+
 def traced_stencil(
     function: Callable[[Any, Any], Any], layout: Any, *, settings: data.StructLayout, **options: Any
 ) -> Chain:
@@ -60,13 +68,15 @@ def stencil(
     settings: data.StructLayout,
     technology: Technology,
     phases: int = 1,
+    late: Late | None = None,
 ) -> Chain:
     """A block that takes video of `layout`, and gives `outputs` as `Shell` describes.
 
     Each output is a nested value, made from the `symbols` of the "pixel" and of the "settings".
+    Any `late` pixel is the symbol "late", and comes in through the stage of that name.
     """
     widths, heights = (range_of(settings[side].shape) for side in ("width", "height"))
-    program = _Program(outputs, layout, phases, (heights.hi, widths.hi))
+    program = _Program(outputs, layout, phases, (heights.hi, widths.hi), late)
     stages: dict[str, Any] = {}
     stretch = program.geometry.input_stride
     for doubling in range(stretch.bit_length() - 1):
@@ -75,7 +85,9 @@ def stencil(
     beats = scanned(
         layout, max_width=widths.hi * stretch, phases=phases, grid=program.geometry.grid
     )
-    pipeline = Pipeline(program.datapath, beats, technology=technology, settings=settings)
+    joins = {"late": LateJoin(beats, late.pixel, rows=late.rows)} if late else {}
+    whole = output_of(joins["late"]) if late else beats
+    pipeline = Pipeline(program.datapath, whole, technology=technology, settings=settings)
     # A word of a line buffer is read (beats a line - 1) * phases + 1 cycles after it was written.
     needed = ceil((pipeline.turnaround - 1) / phases)
     stages["scan"] = scan = Scan(
@@ -86,7 +98,7 @@ def stencil(
         rest=max(pipeline.turnaround - 1, 0),
         widths=range(widths.lo, widths.hi + 1),
     )
-    chain = Chain({**stages, "datapath": pipeline}, settings=settings)
+    chain = Chain({**stages, **joins, "datapath": pipeline}, settings=settings)
     chain.rate = Rate(
         pixels_per_beat=scan.rate.pixels_per_beat,
         cycles_per_beat=scan.rate.cycles_per_beat * stretch**2,
@@ -100,10 +112,16 @@ class _Program:
     """The passes, in order."""
 
     def __init__(
-        self, outputs: Mapping[str, Any], layout: Any, phases: int, size: tuple[int, int]
+        self,
+        outputs: Mapping[str, Any],
+        layout: Any,
+        phases: int,
+        size: tuple[int, int],
+        late: Late | None,
     ) -> None:
         self._outputs, self._size = outputs, size
-        self._inputs = leaves(symbols(pixel_of(layout), "pixel"))
+        self._late = leaves(symbols(late.pixel, "late")) if late else []
+        self._inputs = leaves([symbols(pixel_of(layout), "pixel"), self._late])
         roots = [leaf.node for each in outputs.values() for leaf in leaves(each)]
         roots = share(expand_sums(share(roots), phases))
         self.geometry = geometry = Geometry(roots)
@@ -124,7 +142,9 @@ class _Program:
                 self._views[node.operands] = View(node.operands, extent, group=_REDUCED)
 
         views = list(self._views.values())
-        self._alignment = Alignment(geometry, views, lanes_of(layout))
+        names = {each.node.detail for each in self._late}
+        arrivals = {n: late.rows for n in geometry.nodes if late and n.detail in names}
+        self._alignment = Alignment(geometry, views, lanes_of(layout), arrivals)
         rows, beats = (
             max(self._alignment.lags[v][axis] for v in views) for axis in (ROWS, COLUMNS)
         )
@@ -132,12 +152,13 @@ class _Program:
 
     def datapath(self, beat: Record, settings: Record) -> Kept:
         raster = Raster(beat, max_height=self._size[ROWS] * self.geometry.input_stride)
+        arrived = zip(beat.pixels, beat.late, strict=True) if self._late else beat.pixels
         inputs = [
             {
                 symbol.node.detail: value
                 for symbol, value in zip(self._inputs, leaves(pixel), strict=True)
             }
-            for pixel in beat.pixels
+            for pixel in arrived
         ]
         lanes = Lanes(self.geometry, self._alignment, raster, inputs)
         pictures = {

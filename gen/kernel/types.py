@@ -17,6 +17,7 @@ class Type:
     signed: bool = False
     fraction: int = 0
     shape: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()  # of the channels, which then lie in this order
 
     def __post_init__(self) -> None:
         if not 1 <= self.bits <= LARGEST_BITS:
@@ -34,8 +35,8 @@ class Type:
     def channels(self) -> tuple[Channel, ...]:
         """Its place in `tdata`. Three channels are taken for red, green and blue."""
         names = [f"c{n}" for n in range(prod(self.shape))] if self.shape else ["value"]
-        plain = [Channel(name, n * self.bits, self.bits) for n, name in enumerate(names)]
-        placed = rgb(self.bits) if self.shape == (3,) else plain
+        plain = [Channel(n, at * self.bits, self.bits) for at, n in enumerate(self.names or names)]
+        placed = rgb(self.bits) if self.shape == (3,) and not self.names else plain
         return tuple(replace(each, signed=self.signed, fraction=self.fraction) for each in placed)
 
     def __str__(self) -> str:

@@ -88,6 +88,35 @@ def barrel_shift(value: Expr, places: Expr, *, left: bool) -> Expr:
     return value
 
 
+def bit_length(value: Expr) -> Expr:
+    """As Python's, of an unsigned integer."""
+    width = value.range.width
+    if width <= 4:
+        return lookup(value, int.bit_length)
+    half = 1 << (width - 1).bit_length() - 1
+    upper = value.raw >> half
+    return where(upper == 0, bit_length(value.raw.wrap(half)), bit_length(upper) + half)
+
+
+def normalise(operands: Sequence[Operand], bits: int) -> tuple[list[Expr], Expr]:
+    """Integers of `bits` signed bits, and the power of two that each must be multiplied by.
+
+    They are the operands' bits, all moved right by the fewest places that make them fit.
+    """
+    values, fraction = align(*operands)
+    tops = (where(v < 0, -1 ^ v, v).wrap(v.range.width - v.range.signed) for v in values)
+    places = bit_length(_tree(lambda a, b, _: a | b, (top >> bits - 1 for top in tops)))
+
+    def moved(value: Expr) -> Expr:
+        signed = value.range.signed
+        for bit in reversed(range(places.range.width)):  # Long moves first leave fewer bits to move.
+            value = where(places.bits(bit), value >> (1 << bit), value)
+            value = value.wrap(bits - 2 + signed + (1 << bit), signed=signed)
+        return value
+
+    return [*map(moved, values)], places - fraction
+
+
 def any_of(flags: Sequence[Operand]) -> Expr:
     """Whether any flag is set."""
     if len(flags) < 2:

@@ -190,3 +190,29 @@ def test_a_result_that_may_not_fit_its_annotation_is_reported_where_it_was_made(
     line = brighten.__wrapped__.__code__.co_firstlineno + 2
     with pytest.raises(InputError, match=rf"test_language.py:{line}: .*10 to 265 may not fit"):
         brighten(IMAGE)
+
+
+@pytest.mark.parametrize("bits", [2, 7, 18, 40])
+def test_normalised_values_share_the_least_exponent_that_fits_them(bits):
+    @kernel
+    def block(a: rk.Int(30), b: rk.UInt(12)):
+        mantissas, exponent = rk.normalise([a / 4, b], bits)
+        return rk.record(a=mantissas[0], b=mantissas[1], exponent=exponent)
+
+    rng = np.random.default_rng(bits)
+    a = rng.integers(-(2**29), 2**29, (20, 30)) >> rng.integers(0, 30, (20, 30))
+    b = rng.integers(0, 2**12, a.shape) >> rng.integers(0, 13, a.shape)
+    for raw, found in zip(np.dstack([a, 4 * b]).reshape(-1, 2), block(a, b).reshape(-1, 3), strict=True):
+        places = next(n for n in range(30) if {*(raw >> n + bits - 1)} <= {0, -1})
+        assert [*found] == [*(raw >> places), places - 2]
+
+
+@pytest.mark.parametrize("to", [rk.Fixed(6, 2), rk.UInt(3), rk.Fixed(20, 4)])
+def test_a_quotient_of_a_given_type_rounds_down_and_saturates(to):
+    @kernel
+    def quotient(n: rk.i8, d: rk.Int(4)):
+        return rk.divide(n, d, to=to)
+
+    n, d = np.mgrid[-128:128, -8:8]
+    exact = np.where(d == 0, 0, (n << to.fraction) // np.where(d == 0, 1, d))
+    assert (quotient(n, d) * 2**to.fraction == np.clip(exact, *to.range)).all()

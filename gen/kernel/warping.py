@@ -1,0 +1,58 @@
+"""The language's way to read an image at positions that vary by pixel."""
+
+from typing import Any
+
+from rasterloom.gen.kernel import frames
+from rasterloom.gen.kernel.context import current
+from rasterloom.gen.kernel.frames import frame_op
+from rasterloom.gen.kernel.pixels import Pixels, elementwise, lift
+from rasterloom.gen.kernel.spatial import coordinates
+from rasterloom.hdl.datapath import DatapathError, Expr, Range, maximum, minimum, unpack, where
+from rasterloom.hdl.datapath.expr import narrow
+from rasterloom.hdl.window import AXES
+
+LARGEST_WARP = 256  # rows, up or down
+
+
+def frame_size() -> tuple[Pixels, Pixels]:
+    """The inputs' height and width, which may change from frame to frame."""
+    largest = current().height, current().width
+    height, width = (frame_op(frames.Size(axis), [], Range(1, largest[axis])) for axis in AXES)
+    return Pixels(height, None), Pixels(width, None)
+
+
+def warp(image: Any, dy: Any, dx: Any) -> Pixels:
+    """`image` at `dy` rows down and `dx` columns to the right, interpolated bilinearly and exactly.
+
+    Beyond the frame is its nearest pixel. As many rows are kept as `dy` can span.
+    """
+    if lift(image).level != 0:
+        raise DatapathError("warp() takes an image of the inputs' size")
+    return elementwise(_sampled, image, dy, dx, *coordinates(), *frame_size())
+
+
+def _sampled(value: Expr, dy: Expr, dx: Expr, y: Expr, x: Expr, height: Expr, width: Expr) -> Expr:
+    lo, hi = (end >> dy.fraction for end in dy.range)
+    if max(-lo, hi) > LARGEST_WARP:
+        raise DatapathError(
+            f"a warp reaches at most {LARGEST_WARP} rows, not {lo} to {hi}; clip() its offset"
+        )
+    rows, down = _split(minimum(maximum(dy, -y), height - 1 - y), Range(min(lo, 0), max(hi, 0)))
+    column, across = _split(minimum(maximum(x + dx, 0), width - 1), x.range)
+    bounds = Range.of_bits(4 * value.range.width)
+    square = frame_op(frames.Square(*rows.range, value.range), [value, rows, column], bounds)
+    a, b, c, d = (each.scaled(value.fraction) for each in unpack(square, [value.range] * 4))
+    return _between(_between(a, b, across), _between(c, d, across), down)
+
+
+def _split(position: Expr, bounds: Range) -> tuple[Expr, Expr]:
+    """The whole part, known to be within `bounds`, and the rest."""
+    whole = narrow(position.round(mode="floor").wrap_to(bounds), bounds)
+    return whole, position.wrap(position.fraction) if position.fraction else position * 0
+
+
+def _between(first: Expr, second: Expr, share: Expr) -> Expr:
+    """Beyond the frame `second` is undefined, and then its share is zero."""
+    mixed = first + share * where(share == 0, 0, second - first)
+    lo, hi = (end << mixed.fraction - first.fraction for end in first.range)
+    return narrow(mixed.wrap_to(Range(lo, hi)), Range(lo, hi))
