@@ -6,6 +6,7 @@ another; pixels that the later one still needs wait beside the core in a queue.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,10 @@ from rasterloom.hdl.video import lanes_of, pixel_of
 
 @dataclass(frozen=True, eq=False)
 class _Call:
+    """`core` is shared, and only for its facts. Each use needs a circuit from `generate`."""
+
     core: VideoCore
+    generate: Callable[[Any], VideoCore]
     model: Callable[[Any, Sequence[Any]], Sequence[Any]]
 
     def evaluate(self, planes: Sequence[Any]) -> Any:
@@ -37,8 +41,19 @@ class _Call:
         return self.model(self.core.parameters, frames)[0]
 
 
-def call(core: VideoCore, model: Callable[..., Any], images: Sequence[Any]) -> Record:
-    """The channels of the core's one output, by name, for `images` on its inputs."""
+@lru_cache(maxsize=8)  # A kernel is traced for every frame of a bench.
+def _facts(generate: Callable[[Any], VideoCore], parameters: Any) -> VideoCore:
+    return generate(parameters)
+
+
+def call(
+    generate: Callable[[Any], VideoCore],
+    model: Callable[..., Any],
+    parameters: Any,
+    images: Sequence[Any],
+) -> Record:
+    """The channels of a core's one output, by name, for `images` on its inputs."""
+    core = _facts(generate, parameters)
     if len(images) != len(core.inputs):
         raise DatapathError(f"{core.name} takes {len(core.inputs)} images, not {len(images)}")
     operands: list[Expr] = []
@@ -56,7 +71,8 @@ def call(core: VideoCore, model: Callable[..., Any], images: Sequence[Any]) -> R
             f"{core.name} takes images of the inputs' size, not resampled or cropped"
         )
 
-    made, [output], shapes = _Call(core, model), core.outputs, pixel_of(output_of(core.circuit))
+    made, [output] = _Call(core, generate, model), core.outputs
+    shapes = pixel_of(output_of(core.circuit))
     channels = {}
     for index, channel in enumerate(output.channels):
         value = frame_op(Called(made, index), operands, range_of(shapes[channel.name].shape))
@@ -82,7 +98,7 @@ def chained(
         own = {each.name: each.reset for each in made.core.settings}
         stages[name] = Bypass(
             output_of(feeder),
-            made.core.circuit,
+            made.generate(made.core.parameters).circuit,
             frozen={key: value for key, value in own.items() if key not in ("width", "height")},
             max_width=made.core.parameters.width,
         )

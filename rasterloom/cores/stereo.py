@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -93,5 +94,5 @@ ENTRY = VideoEntry(
     run_options=DisparityOptions,
     host=host,
     throughput=disparity.throughput,
-    inline=lambda parameters, images: call(generate(parameters), model, images),
+    inline=partial(call, generate, model),
 )
