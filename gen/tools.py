@@ -36,6 +36,8 @@ class Tool:
             return dict(os.environ)
         # What points at another installation would send ours astray.
         kept = {key: value for key, value in os.environ.items() if key != "VERILATOR_ROOT"}
+        if self.name == "verilator":  # whose own library would be compiled anew for every core
+            kept |= {"OBJCACHE": "ccache", "CCACHE_DIR": str(cache.cache_root() / "objects")}
         return {**kept, "PATH": f"{self.folder}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
 
     def run(
@@ -55,7 +57,9 @@ class _Native:
 
 
 _NATIVE = {
-    "verilator": _Native("--version", "5.036", ("verilator 5.*", "cxx-compiler"), ("make", "c++")),
+    "verilator": _Native(
+        "--version", "5.036", ("verilator 5.*", "cxx-compiler", "ccache"), ("make", "c++")
+    ),
     "iverilog": _Native("-V", "12.0", ("iverilog",), ("vvp",)),
     "yosys": _Native("-V", "0.50", ("yosys",)),
 }

@@ -24,6 +24,8 @@ def main(action: str, simulator: str, top: str, waves: str, built: str) -> None:
             test_dir=".",
             waves=bool(waves),
             plusargs=[f"+dumpfile_path={top}.fst"],
+            # Else cocotb compiles every imported library anew, which outlasts most benches.
+            extra_env={"COCOTB_REWRITE_ASSERTION_FILES": ""},
         )
         return
     sources, options = ["core.v"], []
