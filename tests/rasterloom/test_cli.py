@@ -154,19 +154,21 @@ def test_sim_saves_waves(cli):
 
 
 def test_a_design_that_does_not_fit_exits_1_with_its_figures(cli):
-    done = cli("synth", "stereo", *TINY, "--width", 4096, "--target", "ecp5-25f", "--json")
+    size = ("--window", "1x41", "--border", "valid", "--width", 4096, "--control", "none")
+    done = cli("synth", "window", *size, "--target", "ecp5-25f", "--json")
     assert (done.status, done.json["fits"], done.json["fmax_mhz"]) == (1, False, None)
     assert f"needs {done.json['block_rams']} block rams of 56" in done.json["problem"]
-    assert done.json["logic_cells"] < 8000  # so the line buffers are in the block RAM
+    assert done.json["logic_cells"] < 2000  # so the line buffers are in the block RAM
 
 
 def test_a_design_that_misses_its_clock_exits_1_with_its_figures(cli):
-    words = ("synth", "stereo", *TINY, "--target", "ecp5-25f", "--clock", 220)
+    words = ("synth", "window", *TINY[:4], "--control", "none", "--target", "ecp5-25f")
+    words += ("--clock", 400)
     answer = cli(*words, "--json").json
-    assert 50 < answer["fmax_mhz"] < 220
+    assert 50 < answer["fmax_mhz"] < 400
     assert 16 * 8 <= answer["cycles_per_frame"] < 16 * 8 * 12
     assert answer["fps"] == pytest.approx(answer["fmax_mhz"] * 1e6 / answer["cycles_per_frame"])
     done = cli(*words)
     assert done.status == 1
-    assert "short of --clock 220" in done.out
+    assert "short of --clock 400" in done.out
     assert ".py:" in done.out.partition("critical path")[2]

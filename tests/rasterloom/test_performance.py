@@ -47,7 +47,7 @@ def test_the_model_is_within_five_percent_whether_or_not_memory_limits(kernel):
     core = entry.generate(entry.parameters.resolve(size))
     ideal, paper = MEMORIES["ideal"], MEMORIES["paper"]
     gaps = []
-    for memory in (ideal, paper, paper._replace(bandwidth=2), ideal._replace(latency=20_000)):
+    for memory in (ideal, paper, paper._replace(bandwidth=2), ideal._replace(latency=40_000)):
         forecast = entry.forecast(core, memory)
         counted = entry.simulated_cycles(core, entry.verilog(core).text, memory)
         assert forecast.cycles == pytest.approx(counted, rel=0.05)

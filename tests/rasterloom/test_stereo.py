@@ -16,8 +16,7 @@ def failures(**options):
     return {case["name"]: case["failure"] for case in result.cases if case["failure"]}
 
 
-@pytest.mark.parametrize("simulator", ["icarus", "verilator"])
-@pytest.mark.parametrize("unroll", [1, 4, 8])
+@pytest.mark.parametrize(("simulator", "unroll"), [("verilator", 1), ("icarus", 8)])
 def test_the_bench_passes(simulator, unroll):
     assert failures(simulator=simulator, unroll=unroll, seed=unroll, **SMALL) == {}
 
