@@ -16,8 +16,9 @@ from benchmarks.windows import CLOCK, RESOLUTIONS
 from rasterloom.catalogue import CATALOGUE
 from rasterloom.cores import windows
 from rasterloom.gen.atomic import write_files
+from rasterloom.gen.cores.flow.parameters import METHODS, PAPER, FlowParameters
 from rasterloom.gen.kernel.parameters import KernelParameters
-from rasterloom.gen.options import Options
+from rasterloom.gen.options import Options, flag
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.framing import FAULTS
 from rasterloom.hdl.job import JOB_STATUS
@@ -81,6 +82,14 @@ def delays() -> str:
         for name, d in measured.items()
     )
     return table(("parts", *header), rows)
+
+
+def flow_defaults() -> str:
+    kinds = [*((method, "tuned") for method in METHODS), *((method, "paper") for method in PAPER)]
+    sets = [FlowParameters.resolve({"method": m, "preset": p}).as_dict() for m, p in kinds]
+    varied = {name for each in (*METHODS.values(), *PAPER.values()) for name in each}
+    rows = ((f"`{flag(n)}`", *(each[n] for each in sets)) for n in sets[0] if n in varied)
+    return table(("", *(f"`{method}`, {preset}" for method, preset in kinds)), rows)
 
 
 def setup() -> str:
@@ -205,6 +214,8 @@ PARTS: dict[str, Callable[[], str]] = {
     "stereo_run_options": partial(options, CATALOGUE["stereo"].run_options),
     "stereo_settings": partial(settings, "stereo"),
     "ad_census_parameters": partial(options, CATALOGUE["ad-census"].parameters),
+    "flow_parameters": partial(options, CATALOGUE["flow"].parameters),
+    "flow_run_options": partial(options, CATALOGUE["flow"].run_options),
     "job_options": partial(options, JobOptions),
     "faults": partial(status, FAULTS),
     "job_status": partial(status, JOB_STATUS),
@@ -217,6 +228,7 @@ PARTS: dict[str, Callable[[], str]] = {
         for part in (
             common_registers,
             targets,
+            flow_defaults,
             delays,
             setup,
             headline,

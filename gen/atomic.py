@@ -2,15 +2,19 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from rasterloom.gen.errors import InputError
+
+# A file's bytes, or what makes them when its turn comes, so that many files need not fit in memory.
+Content = bytes | Callable[[], bytes]
 
 
 def check_writable(paths: Iterable[Path], *, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, outputs that could not be written or would destroy a file."""
     taken = {os.path.realpath(path): "an input" for path in inputs}
+    folders = {parent for each in taken for parent in Path(each).parents}
     for path in paths:
         real = Path(os.path.realpath(path))
         if str(real) in taken:
@@ -28,14 +32,15 @@ def check_writable(paths: Iterable[Path], *, inputs: Iterable[Path] = ()) -> Non
             raise InputError(f"cannot write {path}: {folder} is a file, not a folder")
         if not os.access(folder, os.W_OK):
             raise InputError(f"cannot write {path}: no permission in {folder}")
-        if any(real.is_relative_to(each) or Path(each).is_relative_to(real) for each in taken):
+        if real in folders or any(str(parent) in taken for parent in real.parents):
             raise InputError(
                 f"{path} would have to be both a file and a folder; choose another name"
             )
         taken[str(real)] = "another output"
+        folders.update(real.parents)
 
 
-def write_files(files: Mapping[Path, bytes]) -> None:
+def write_files(files: Mapping[Path, Content]) -> None:
     """Replace no file until every one of the new contents is safely on disk."""
     check_writable(files)
     drafts: dict[Path, Path] = {}
@@ -44,7 +49,7 @@ def write_files(files: Mapping[Path, bytes]) -> None:
             real = path.resolve()
             real.parent.mkdir(parents=True, exist_ok=True)
             drafts[real] = real.with_name(f".{uuid.uuid4().hex}.part")
-            drafts[real].write_bytes(content)
+            drafts[real].write_bytes(content() if callable(content) else content)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

@@ -16,8 +16,9 @@ from rasterloom.gen.parameters import Parameters
 from rasterloom.hdl.chain import Chain
 from rasterloom.hdl.framing import FAULTS, Framer
 from rasterloom.hdl.latency import Latency, Rate
+from rasterloom.hdl.memory import MemoryBus
 from rasterloom.hdl.settings import Register, Setting, register_map
-from rasterloom.hdl.shell import Shell, video_members
+from rasterloom.hdl.shell import STORING_STATUS, Shell, video_members
 from rasterloom.hdl.top import Top, top_signature
 from rasterloom.hdl.video import VideoPort
 
@@ -29,6 +30,10 @@ _APPLYING = 16  # cycles, for an access under way and for the handshake
 
 def _unchanged(height: int, width: int) -> list[tuple[int, int]]:
     return [(height, width)]
+
+
+def _none(height: int, width: int) -> int:
+    return 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +98,7 @@ class VideoCore(Core):
     Attributes:
         output_sizes: each output's height and width, given the inputs'.
         skew: the lines by which one input may lead another, from sources that cannot stall.
+        passes: the cycles that it works on a frame of a height and width after storing all of it.
     """
 
     STATUS = FAULTS
@@ -102,6 +108,8 @@ class VideoCore(Core):
     outputs: tuple[VideoPort, ...]
     output_sizes: Callable[[int, int], list[tuple[int, int]]] = _unchanged
     skew: int
+    passes: Callable[[int, int], int] = _none
+    bus: MemoryBus | None = None
 
     @property
     def rate(self) -> Rate:
@@ -111,18 +119,22 @@ class VideoCore(Core):
     def latency(self) -> Latency:
         return Framer.latency + self.circuit.latency
 
-    def frame_blanking(self, width: int) -> int:
-        """The idle cycles that a camera must leave between frames `width` wide.
+    def frame_cycles(self, height: int, width: int) -> int:
+        """The least time from one frame's start to the next."""
+        return max(self.rate.cycles(Latency(rows=height), width), self.passes(height, width))
+
+    def frame_blanking(self, height: int, width: int) -> int:
+        """The idle cycles that a camera must leave between frames of this size.
 
         It lets a frame leave, the later camera catch up, and new settings apply.
         """
-        return self.rate.cycles(
+        return self.passes(height, width) + self.rate.cycles(
             self.latency + Latency(rows=self.skew, cycles=self.loading_cycles), width
         )
 
     @property
     def ports(self) -> Mapping[str, wiring.Member]:
-        return video_members(self.inputs, self.outputs)
+        return video_members(self.inputs, self.outputs, self.bus)
 
     def top(self) -> Shell:
         return Shell(
@@ -132,4 +144,15 @@ class VideoCore(Core):
             settings=self.settings,
             registers=[*self.registers.values()],
             skew=self.skew,
+            memory=self.bus,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoringCore(VideoCore):
+    """A video core that keeps `store_bytes` in memory, from the setting `memory_page` on."""
+
+    STATUS = STORING_STATUS
+
+    bus: MemoryBus
+    store_bytes: int

@@ -8,10 +8,11 @@ from typing import Any
 from amaranth.hdl import Shape
 from amaranth.lib.wiring import In
 
-from rasterloom.gen.core import Core, VideoCore
+from rasterloom.gen.core import Core, StoringCore, VideoCore
 from rasterloom.gen.job.core import JobCore
-from rasterloom.hdl.job import MEMORY_PREFIX, Buffer
-from rasterloom.hdl.memory import PAGE_BYTES
+from rasterloom.hdl.job import Buffer
+from rasterloom.hdl.latency import Latency
+from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES, MemoryBus
 from rasterloom.hdl.video import VideoPort
 
 FORMAT_VERSION = 1
@@ -65,30 +66,37 @@ def _interface(core: Core) -> dict[str, Any]:
 @_interface.register
 def _video(core: VideoCore) -> dict[str, Any]:
     parameters = core.parameters
+    size = parameters.height, parameters.width
     return {
         "streams": [_stream(port, "input") for port in core.inputs]
         + [_stream(port, "output") for port in core.outputs],
-        "latency": asdict(core.latency),
+        "latency": asdict(core.latency + Latency(cycles=core.passes(*size))),
         "rate": asdict(core.rate),
         "camera": {
             "cycles_per_beat": core.rate.at(parameters.width),
             "line_blanking_cycles": 0,
-            "frame_blanking_cycles": core.frame_blanking(parameters.width),
+            "frame_blanking_cycles": core.frame_blanking(*size),
+            "frame_cycles": core.frame_cycles(*size),
             "skew_lines": core.skew,
         },
     }
 
 
 @_interface.register
+def _storing(core: StoringCore) -> dict[str, Any]:
+    remembered = {"bytes": core.store_bytes, "earlier_frames": core.parameters.earlier_frames}
+    return _video(core) | {"memory": _memory(core.bus) | remembered}
+
+
+def _memory(bus: MemoryBus) -> dict[str, Any]:
+    return {"prefix": MEMORY_PREFIX, **asdict(bus), "page_bytes": PAGE_BYTES}
+
+
+@_interface.register
 def _jobs(core: JobCore) -> dict[str, Any]:
     parameters = core.parameters
     return {
-        "memory": {
-            "prefix": MEMORY_PREFIX,
-            **asdict(parameters.bus),
-            "page_bytes": PAGE_BYTES,
-            "strip": parameters.strip,
-        },
+        "memory": _memory(parameters.bus) | {"strip": parameters.strip},
         "kernels": [
             {
                 "name": job.name,

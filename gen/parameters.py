@@ -117,6 +117,11 @@ class Parameters(Options):
         return replace(self, **{name: each.tolist() for name, each in values.items()})
 
     @property
+    def earlier_frames(self) -> int:
+        """How many frames the core remembers. Its model gets those before the present one."""
+        return 0
+
+    @property
     def checksum(self) -> int:
         """The value of the `id` register, by which software knows that it has the right core."""
         return zlib.crc32(json.dumps(self.as_dict(), sort_keys=True).encode())

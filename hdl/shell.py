@@ -16,11 +16,13 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.framing import FAULTS, Framer
+from rasterloom.hdl.memory import MEMORY_FAULTS, MEMORY_PREFIX, FrameStore, Master, MemoryBus
 from rasterloom.hdl.registers import RegisterFile
 from rasterloom.hdl.settings import Register, Setting
-from rasterloom.hdl.top import Top, top_signature
+from rasterloom.hdl.top import Top, prefixed, top_signature
 from rasterloom.hdl.video import VideoPort, video
 
+STORING_STATUS = {**FAULTS, **MEMORY_FAULTS}
 _MOST_FRAMES_INSIDE = 15
 
 
@@ -38,10 +40,11 @@ def _members(port: VideoPort, flow: Any) -> dict[str, wiring.Member]:
 
 
 def video_members(
-    inputs: Sequence[VideoPort], outputs: Sequence[VideoPort]
+    inputs: Sequence[VideoPort], outputs: Sequence[VideoPort], memory: MemoryBus | None
 ) -> dict[str, wiring.Member]:
-    """The video ports, under the names that they have in Verilog."""
+    """The video ports and any to memory, under the names that they have in Verilog."""
     each = [*(_members(port, In) for port in inputs), *(_members(port, Out) for port in outputs)]
+    each += [prefixed(MEMORY_PREFIX, memory.signature)] if memory else []
     return {name: member for members in each for name, member in members.items()}
 
 
@@ -53,7 +56,8 @@ class Shell(Top):
     under each one's name, with a flag `keep` beside its other fields.
 
     New settings are applied when no frame is inside; a frame that arrives first waits for that.
-    With no `registers` there is no bus, and settings keep their reset values.
+    With no `registers` there is no bus, and settings keep their reset values. With a `memory`, the
+    circuit's `FrameStore` stages share one port to it.
     """
 
     def __init__(
@@ -65,10 +69,13 @@ class Shell(Top):
         settings: Sequence[Setting],
         registers: Sequence[Register],
         skew: int,
+        memory: MemoryBus | None = None,
     ) -> None:
+        self._memory = memory
         self._circuit, self._inputs, self._outputs = circuit, inputs, outputs
         self._settings, self._registers, self._skew = settings, registers, skew
-        super().__init__(top_signature(video_members(inputs, outputs), registers, FAULTS))
+        status = STORING_STATUS if memory else FAULTS
+        super().__init__(top_signature(video_members(inputs, outputs, memory), registers, status))
 
     def _pin(self, port: VideoPort, name: str) -> Any:
         return getattr(self, f"{port.prefix}_{name}")
@@ -94,8 +101,19 @@ class Shell(Top):
             m.d.comb += framer.alone.eq(~all_waiting & (len(framers) > 1))
 
         faults = reduce(or_, (framer.faults.as_value() for framer in framers))
-        self.report(m, faults, clear=clear, irq_enable=irq_enable)
+        events = Cat(faults, self._store(m, self._memory)) if self._memory else faults
+        self.report(m, events, clear=clear, irq_enable=irq_enable)
         return m
+
+    def _store(self, m: Module, bus: MemoryBus) -> Value:
+        """Drive the memory port. Returns its faults."""
+        stores = [each for each in self._circuit.stages.values() if isinstance(each, FrameStore)]
+        readers = [each.port for store in stores for each in store.readers]
+        writers = [each.port for store in stores for each in store.writers]
+        m.submodules.master = master = Master(bus, readers, writers)
+        m.d.comb += [store.settled.eq(master.settled) for store in stores]
+        self.attach(m, MEMORY_PREFIX, master.axi)
+        return master.faults
 
     def _receive(self, m: Module, port: VideoPort) -> Framer:
         largest = {setting.name: setting.values[-1] for setting in self._settings}
@@ -173,7 +191,7 @@ class Shell(Top):
         settings = self._circuit.settings
         if not self._registers:
             m.d.comb += [settings[setting.name].eq(setting.reset) for setting in self._settings]
-            return Const(0), Const(0, len(FAULTS)), ~Const(0, len(FAULTS))
+            return Const(0), Const(0, len(self.status)), ~Const(0, len(self.status))
         m.submodules.registers = registers = RegisterFile(self._registers, self._settings)
         self.attach(m, "s_axil", registers.bus)
         m.d.comb += [

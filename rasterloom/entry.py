@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rasterloom.gen.atomic import Content
 from rasterloom.gen.core import Core
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.export import elaborate, verilog_of
@@ -99,7 +100,7 @@ class Product:
     """What host code makes of a run."""
 
     arrays: Mapping[str, Array]
-    files: Mapping[Path, bytes]
+    files: Mapping[Path, Content]
     figures: Mapping[str, Any] = field(default_factory=dict)
 
     def __or__(self, other: "Product") -> "Product":
@@ -135,7 +136,7 @@ class Entry(ABC):
     """One core. Every command works from this, and none knows a core by name or by kind.
 
     Attributes:
-        inputs: what `run` takes, in order.
+        inputs: what `run` takes, in order. With `any_number`, it takes a series of its one input.
         run_options: the further options of `run`, among them `output`.
         host: prepares the inputs, drives a device, and finishes the outputs.
         throughput: rates in the field's own units, given the parameters and frames a second.
@@ -151,6 +152,7 @@ class Entry(ABC):
     host: Callable[[Sequence[ArrayOrFile], Any, Any], Product]
     throughput: Callable[[Any, float], Mapping[str, float]]
     cacheable: bool = True
+    any_number: bool = False
 
     def verilog(self, core: Core) -> Verilog:
         return verilog_of(core) if self.cacheable else elaborate(core)

@@ -52,9 +52,6 @@ __all__ = [
     "fixed",
     "frame_size",
     "frame_sum",
-    "normalise",
-    "record",
-    "warp",
     "i8",
     "i16",
     "kernel",
@@ -62,8 +59,10 @@ __all__ = [
     "maximum",
     "median",
     "minimum",
+    "normalise",
     "offset",
     "popcount",
+    "record",
     "saturate",
     "smallest",
     "sort",
@@ -73,6 +72,7 @@ __all__ = [
     "u8",
     "u16",
     "upsample",
+    "warp",
     "where",
     "window",
     "wrap",
@@ -90,12 +90,12 @@ def core(name: str, **parameters: Any) -> Callable[..., Any]:
 
     def apply(*images: Any) -> Any:
         outer = current().as_dict()
-        inherited = {key: outer[key] for key in _INHERITED if key in entry.parameters.options()}
+        offered = {key: outer[key] for key in _INHERITED}
         if images:
             first = lift(images[0])
-            inherited["color"] = "rgb" if first.shape == (3,) else "grey"
-            if "bits" in entry.parameters.options():
-                inherited["bits"] = max(8, *(each.range.width for each in first.values.flat))
+            offered["color"] = "rgb" if first.shape == (3,) else "grey"
+            offered["bits"] = max(8, *(each.range.width for each in first.values.flat))
+        inherited = {key: offered[key] for key in offered.keys() & entry.parameters.options()}
         return entry.inline(entry.parameters.resolve(inherited | parameters), images)
 
     return apply

@@ -1,8 +1,9 @@
 """What every command does with a core between video streams."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from rasterloom.gen.errors import ToolError
 from rasterloom.gen.job.timing import Memory
 from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.progress import announce
-from rasterloom.hdl.latency import Latency
 from rasterloom.sim import runner
-from rasterloom.sim.beats import Frame, first_difference, to_frame
+from rasterloom.sim.beats import Beats, Frame, first_difference, to_frame
 from rasterloom.sim.bench.cases import Model, Scenery, cases
 from rasterloom.sim.bench.script import Case
+
+_BATCH_PIXELS = 1 << 22
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,21 +48,22 @@ class VideoEntry(Entry):
         return cases(core, self.model, self.scenery, seed=seed, telling_width=telling)
 
     def forecast(self, core: VideoCore, memory: Memory) -> Forecast:
-        cycles = core.rate.cycles(Latency(rows=core.parameters.height), core.parameters.width)
+        cycles = core.frame_cycles(core.parameters.height, core.parameters.width)
         return Forecast(cycles, cycles)
 
     def simulated_cycles(self, core: VideoCore, verilog: str, memory: Memory) -> int:
         """From the end of one frame to the end of the next, with a third pressing behind."""
-        frames = self._largest(core.parameters)
-        ends = runner.stream(core, verilog, frames, registers={}, repeats=3).frame_ends
-        if len(ends) < 3:
+        scenes = [self._largest(core.parameters)] * (core.parameters.earlier_frames + 3)
+        ends = runner.stream(core, verilog, scenes, registers={}, memory=memory).frame_ends
+        if len(ends) < len(scenes):
             raise ToolError(
                 f"the Verilog hung in frame {len(ends) + 1}; `rasterloom sim` may show why"
             )
-        return ends[1] - ends[0]
+        return ends[-2] - ends[-3]
 
     def workload(self, parameters: Parameters) -> Callable[[], object]:
-        return partial(self.model, parameters, self._largest(parameters))
+        frames = self._largest(parameters) * (parameters.earlier_frames + 1)
+        return partial(self.model, parameters, frames)
 
     def _largest(self, parameters: Parameters) -> list[Frame]:
         size = (parameters.height, parameters.width)
@@ -74,19 +77,38 @@ class VideoDevice(Device):
 
     def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
         """What comes out of each output, for one frame on each input."""
-        if not self._rtl:
-            return self._model(frames)
-        core = self._entry.generate(self._generated())
-        verilog = self._entry.verilog(core).text
-        streamed = runner.stream(core, verilog, frames, registers=self._retuned(core))
+        [outputs] = self.series([frames])
+        return outputs
+
+    def series(self, scenes: Iterable[Sequence[Frame]]) -> Iterator[Sequence[Frame]]:
+        """The same for several scenes of one size, which follow each other with no gap."""
+        p, remaining = self.parameters, iter(scenes)
+        core = self._entry.generate(self._generated()) if self._rtl else None
+        verilog = self._entry.verilog(core).text if core else ""
+        # Each batch is a simulation from reset, so it starts with the frames that a core remembers.
+        size, known = max(_BATCH_PIXELS // (p.width * p.height), 1) + p.earlier_frames, 0
+        batch: list[Sequence[Frame]] = []
+        while fresh := [*islice(remaining, size)]:
+            batch = batch[len(batch) - known :] + fresh
+            streamed = core and self._stream(core, verilog, batch)
+            announce("Running the golden model")
+            for n in range(known, len(batch)):
+                recent = batch[max(n - p.earlier_frames, 0) : n + 1]
+                expected = self._entry.model(p, [frame for scene in recent for frame in scene])
+                yield _checked(core, streamed[n], expected) if core and streamed else expected
+            known = min(p.earlier_frames, len(batch))
+
+    def _stream(
+        self, core: VideoCore, verilog: str, scenes: Sequence[Sequence[Frame]]
+    ) -> list[list[Beats]]:
+        streamed = runner.stream(core, verilog, scenes, registers=self._retuned(core))
         self._count(streamed.cycles, streamed.seconds)
+        return streamed.scenes
 
-        outputs = list(zip(streamed.beats, self._model(frames), core.outputs, strict=True))
-        for beats, expected, port in outputs:
-            if wrong := first_difference(beats, expected, port):
-                raise MismatchError(f"{port.name}: {wrong}" if len(outputs) > 1 else wrong)
-        return [to_frame(beats, port, *expected.shape[:2]) for beats, expected, port in outputs]
 
-    def _model(self, frames: Sequence[Frame]) -> Sequence[Frame]:
-        announce("Running the golden model")
-        return self._entry.model(self.parameters, frames)
+def _checked(core: VideoCore, found: Sequence[Beats], model: Sequence[Frame]) -> list[Frame]:
+    outputs = list(zip(found, model, core.outputs, strict=True))
+    for beats, expected, port in outputs:
+        if wrong := first_difference(beats, expected, port):
+            raise MismatchError(f"{port.name}: {wrong}" if len(outputs) > 1 else wrong)
+    return [to_frame(beats, port, *expected.shape[:2]) for beats, expected, port in outputs]

@@ -42,7 +42,7 @@ def read_samples(source: ArrayOrFile, role: str) -> Array:
             f"{name} is {samples.dtype} of shape {samples.shape}; "
             "give numbers shaped (height, width) or (height, width, 3)"
         )
-    _check_size(name, samples.shape[1], samples.shape[0])
+    check_size(name, samples.shape[1], samples.shape[0])
     return samples[..., : 3 if samples.shape[2] >= 3 else 1]  # without alpha
 
 
@@ -94,7 +94,7 @@ def encode_image(image: Array, suffix: str) -> bytes:
     return file.getvalue()
 
 
-def _check_size(name: str, width: int, height: int) -> None:
+def check_size(name: str, width: int, height: int) -> None:
     if max(width, height) > LARGEST_SIDE or not width * height:
         raise InputError(f"{name} is {width}x{height}; use 1 to {LARGEST_SIDE} pixels a side")
 
@@ -124,7 +124,7 @@ def read_array(path: Path) -> Array:
 
 def _decode(path: Path) -> Array:
     with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
-        _check_size(str(path), *image.size)
+        check_size(str(path), *image.size)
         deep = any(re.search(r";16|65535", str(tile.args)) for tile in image.tile)
         image.load()
         if image.mode == "I" and image.format == "PPM":  # which Pillow has scaled to 16 bits

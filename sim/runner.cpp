@@ -2,7 +2,7 @@
 //
 //   runner PATIENCE ARGUMENTS_OF_THE_TRAFFIC... [OFFSET VALUE]...
 //
-// ports.h names the ports, and traffic.h serves them: it is streams.h or memory.h.
+// ports.h names the ports, and traffic.h serves them: it is streams.h or job.h.
 // The run ends early if nothing moves for PATIENCE cycles.
 
 #include <cstdint>

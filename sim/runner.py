@@ -16,15 +16,17 @@ import numpy as np
 from amaranth.lib.wiring import In
 
 from rasterloom.gen import cache, tools
-from rasterloom.gen.core import Core, VideoCore
+from rasterloom.gen.core import Core, StoringCore, VideoCore
 from rasterloom.gen.errors import ToolError
 from rasterloom.gen.job.core import JobCore
 from rasterloom.gen.job.layout import Job
-from rasterloom.gen.job.timing import Memory
+from rasterloom.gen.job.timing import MEMORIES, Memory
 from rasterloom.gen.progress import advance, announce
+from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
 from rasterloom.hdl.video import VideoPort, beats_of
 from rasterloom.sim.beats import Beats, Frame, to_beats
 
+_STORE = "memory"
 _VERILATOR_OPTIONS = (
     *("--cc", "--exe", "--build", "--prefix", "Vcore", "-o", "runner"),
     *("-O3", "--x-assign", "fast", "--x-initial", "unique", "--no-assert"),
@@ -34,9 +36,9 @@ _VERILATOR_OPTIONS = (
 
 @dataclass(frozen=True)
 class Streamed:
-    """What came out of each output. `frame_ends` has the first's, in cycles from the start."""
+    """What came out for each scene, on each output. `frame_ends` has the first's, in cycles."""
 
-    beats: list[Beats]
+    scenes: list[list[Beats]]
     frame_ends: list[int]
     cycles: int
     seconds: float
@@ -54,12 +56,12 @@ class Work(NamedTuple):
 def stream(
     core: VideoCore,
     verilog: str,
-    frames: Sequence[Frame],
+    scenes: Sequence[Sequence[Frame]],
     *,
     registers: Mapping[str, Any],
-    repeats: int = 1,
+    memory: Memory = MEMORIES["ideal"],
 ) -> Streamed:
-    """Write `registers`, then send one frame to each input, `repeats` times with no gap.
+    """Write `registers`, then send `scenes` of one size, each a frame for each input, with no gap.
 
     A core that hangs gives fewer beats than it should.
     """
@@ -69,22 +71,34 @@ def stream(
         for name, each in ports.items()
     }
     program = _build(core, verilog, "streams.h", listed)
-    height, width, _ = frames[0].shape
+    height, width, _ = scenes[0][0].shape
     sizes = zip(core.output_sizes(height, width), core.outputs, strict=True)
     due = [rows * beats_of(columns, port.lanes) for (rows, columns), port in sizes]
-    patience = 4 * core.frame_blanking(width)
-    arguments = [patience, repeats, *due, *itertools.chain(*core.writes(registers))]
+    patience = 4 * core.frame_blanking(height, width)
+    served = [_STORE, *_timing(core, memory)] if core.bus else []
+    arguments = [patience, len(scenes), *served, *due, *itertools.chain(*core.writes(registers))]
 
     announce(f"Simulating {width}x{height} pixels")
     with tempfile.TemporaryDirectory(prefix="rasterloom-") as name:
         folder = Path(name)
-        for port, frame in zip(core.inputs, frames, strict=True):
-            beats = to_beats(frame, port)
-            marks = beats.user + 2 * beats.last.astype(np.uint8)
-            np.column_stack([beats.data, marks]).tofile(folder / f"{port.prefix}.beats")
-        said, seconds = _run(program, arguments, folder, goal=repeats * due[0])
+        for port, frames in zip(core.inputs, zip(*scenes, strict=True), strict=True):
+            with (folder / f"{port.prefix}.beats").open("wb") as file:
+                for beats in (to_beats(frame, port) for frame in frames):
+                    marks = beats.user + 2 * beats.last.astype(np.uint8)
+                    np.column_stack([beats.data, marks]).tofile(file)
+        if isinstance(core, StoringCore):
+            page = registers.get("memory_page", core.parameters.as_dict()["memory_page"])
+            with (folder / _STORE).open("wb") as file:
+                file.seek(page * PAGE_BYTES)
+                file.write(np.random.default_rng(1).bytes(core.store_bytes))
+        said, seconds = _run(program, arguments, folder, goal=len(scenes) * due[0])
         received = [_read(folder / f"{port.prefix}.beats", port) for port in core.outputs]
-    return Streamed(received, said["frame"], said["cycles"][0], seconds)
+    ends = [*range(1, len(scenes)), None]  # Any surplus counts against the last scene.
+    parts = [
+        [beats[n * size : end and end * size] for beats, size in zip(received, due, strict=True)]
+        for n, end in enumerate(ends)
+    ]
+    return Streamed(parts, said["frame"], said["cycles"][0], seconds)
 
 
 def work(
@@ -97,11 +111,9 @@ def work(
     file: Path | None = None,
 ) -> Work:
     """Do `job` on the memory in `file`, or without one on no data, to see how long it takes."""
-    program, per_ns = _build(core, verilog, "memory.h", {}), core.parameters.clock / 1000
+    program, timing = _build(core, verilog, "job.h", {}), _timing(core, memory)
     settings = {**(registers or {}), **job.settings, **core.choosing(job.kernel)}
     writes = [*core.writes(settings), (core.registers["start"].offset, 1)]
-    timing = [memory.burst, memory.burst / memory.bandwidth * per_ns, memory.extra, memory.least]
-    timing.append(memory.latency * per_ns)
     arguments = [job.patience, file.absolute() if file else "", *timing, *itertools.chain(*writes)]
 
     announce(f"Simulating {job.name} on {'x'.join(map(str, job.shape[::-1]))} values")
@@ -115,6 +127,13 @@ def work(
             f"the Verilog of {job.name} ended in {cause}; `rasterloom sim` may show why"
         )
     return Work(cycles, moved[0], moved[1], seconds)
+
+
+def _timing(core: Core, memory: Memory) -> list[float]:
+    """As `Ram` in ram.h takes it."""
+    per_ns = core.parameters.clock / 1000
+    burst_cycles = memory.burst / memory.bandwidth * per_ns
+    return [memory.burst, burst_cycles, memory.extra, memory.least, memory.latency * per_ns]
 
 
 def _run(
@@ -144,8 +163,8 @@ def _build(core: Core, verilog: str, traffic: str, lists: Mapping[str, Sequence[
     verilator = tools.require("verilator")
     sources = {
         "core.v": verilog,
-        "runner.cpp": resources.files(__package__).joinpath("runner.cpp").read_text(),
-        "traffic.h": resources.files(__package__).joinpath(traffic).read_text(),
+        **{name: _source(name) for name in ("runner.cpp", "ram.h")},
+        "traffic.h": _source(traffic),
         "ports.h": _ports_header(core, lists),
     }
 
@@ -164,10 +183,15 @@ def _build(core: Core, verilog: str, traffic: str, lists: Mapping[str, Sequence[
     return cache.cached(cache.folder_for("runners", *key), build) / "runner"
 
 
+def _source(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text()
+
+
 def _ports_header(core: Core, lists: Mapping[str, Sequence[str]]) -> str:
     pins = [name for name, member in core.signature.members.items() if member.flow == In]
     macros = (
         f"#define {name}(X) {' '.join(f'X({each})' for each in items)}\n"
         for name, items in {"INPUT_PINS": pins, **lists}.items()
     )
-    return "".join(macros) + f"#define HAS_REGISTERS {int(bool(core.registers))}\n"
+    has = {"REGISTERS": bool(core.registers), "MEMORY": f"{MEMORY_PREFIX}_arready" in pins}
+    return "".join([*macros, *(f"#define HAS_{name} {int(each)}\n" for name, each in has.items())])

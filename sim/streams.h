@@ -1,14 +1,23 @@
 // The runner's traffic for a video core: files of beats, as fast as the core takes them.
 //
-//   REPEATS BEATS_OF_EACH_OUTPUT...
+//   FRAMES [ARGUMENTS_OF_ANY_MEMORY...] BEATS_A_FRAME_OF_EACH_OUTPUT...
 //
-// Each input port reads <prefix>.beats, REPEATS times over, and each output port writes its own.
+// Each input port reads <prefix>.beats, and each output port writes its own.
 // A beat is its tdata, low byte first, and one byte with tuser in bit 0 and tlast in bit 1.
 
 #include <fstream>
 #include <iterator>
 #include <string>
 #include <vector>
+
+#if HAS_MEMORY
+#include "ram.h"
+#else
+struct Ram {
+    Ram(Vcore&, Arguments&) {}
+    bool exchange(unsigned long long) { return false; }
+};
+#endif
 
 // Verilator keeps a port of any width as little-endian words, so its bytes can be copied whole.
 struct Port {
@@ -24,28 +33,26 @@ struct Port {
 
 class Source {
 public:
-    Source(const Port& port, uint64_t repeats) : port_(port), repeats_(repeats) {
+    explicit Source(const Port& port) : port_(port) {
         std::ifstream file(port.file, std::ios::binary);
         beats_.assign(std::istreambuf_iterator<char>(file), {});
     }
 
     // Drives the port for the coming clock edge, and says whether a beat passes on it.
     bool offer() {
-        port_.tvalid = repeats_ > 0;
+        port_.tvalid = next_ < beats_.size();
         if (!port_.tvalid) return false;
         std::memcpy(port_.tdata, &beats_[next_], port_.bytes);
         const char marks = beats_[next_ + port_.bytes];
         port_.tuser = marks & 1;
         port_.tlast = marks >> 1 & 1;
         if (!port_.tready) return false;  // A core's tready is a register, so it is already settled.
-        next_ = (next_ + port_.bytes + 1) % beats_.size();
-        if (next_ == 0) --repeats_;
+        next_ += port_.bytes + 1;
         return true;
     }
 
 private:
     Port port_;
-    uint64_t repeats_;
     std::vector<char> beats_;
     size_t next_ = 0;
 };
@@ -77,15 +84,15 @@ private:
 
 class Traffic {
 public:
-    Traffic(Vcore& core, Arguments& arguments) : repeats_(arguments.integer()) {
-        for (const Port& port : {INPUT_PORTS(PORT)}) sources_.emplace_back(port, repeats_);
+    Traffic(Vcore& core, Arguments& arguments) : frames_(arguments.integer()), ram_(core, arguments) {
+        for (const Port& port : {INPUT_PORTS(PORT)}) sources_.emplace_back(port);
         for (const Port& port : {OUTPUT_PORTS(PORT)}) sinks_.emplace_back(port, arguments.integer());
     }
 
     // Drives the ports for the clock edge that ends `cycle`, and says whether anything passes.
     bool exchange(unsigned long long cycle) {
         const uint64_t frames = sinks_[0].frames();
-        bool moved = false;
+        bool moved = ram_.exchange(cycle);
         for (Source& source : sources_) moved |= source.offer();
         for (Sink& sink : sinks_) moved |= sink.take();
         if (sinks_[0].frames() > frames) std::printf("frame %llu\n", cycle);
@@ -94,7 +101,7 @@ public:
 
     bool finished() const {
         for (const Sink& sink : sinks_)
-            if (sink.frames() < repeats_) return false;
+            if (sink.frames() < frames_) return false;
         return true;
     }
 
@@ -106,7 +113,8 @@ public:
     }
 
 private:
-    uint64_t repeats_;
+    uint64_t frames_;
+    Ram ram_;
     std::vector<Source> sources_;
     std::vector<Sink> sinks_;
 };

@@ -10,8 +10,8 @@ from amaranth.lib import wiring
 from rasterloom.gen.core import Core
 from rasterloom.gen.job.parameters import JobParameters
 from rasterloom.gen.targets import TARGETS
-from rasterloom.hdl.job import JOB_STATUS, MEMORY_PREFIX, Engine, JobShell, Pass
-from rasterloom.hdl.memory import PAGE_BYTES
+from rasterloom.hdl.job import JOB_STATUS, Engine, JobShell, Pass
+from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
 from rasterloom.hdl.settings import Setting, settings_layout
 from rasterloom.hdl.top import prefixed
 

@@ -3,27 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import gcd, lcm
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.job.layout import Job
-from rasterloom.gen.options import flag, option
+from rasterloom.gen.memory_port import NARROWEST_BUS, WIDEST_BUS, MemoryPortParameters
+from rasterloom.gen.options import option
 from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
 from rasterloom.hdl.job import Pass
-from rasterloom.hdl.memory import MemoryBus
 from rasterloom.hdl.settings import Setting
 
-_WIDEST_BUS = 1024  # AXI's limit
-_NARROWEST_BUS = 32
 _SMALLEST_ELEMENT = 16
 
 
-def _derived(help: str, limits: tuple[int, int]) -> Any:
-    return option(None, help, kind=int, limits=limits)
-
-
 @dataclass(frozen=True, kw_only=True)
-class JobParameters(Parameters):
+class JobParameters(MemoryPortParameters):
     """A core's class adds its own fields, and says what its `passes` are."""
 
     SIZES = ("height", "width", "disparities")
@@ -36,36 +30,27 @@ class JobParameters(Parameters):
     disparities: int = option(64, "largest number of planes", limits=(1, 256), register=True)
     unroll: int = option(8, "values a cycle", limits=(1, 256))
     value_bits: int = option(32, "bits of a value in memory: 16, 32 or 64", limits=(16, 64))
-    strip: int = _derived(
+    strip: int = option(  # type: ignore[assignment]
+        None,
         "columns to which buffers are padded; unless given, a multiple of 64 and of --unroll",
-        (2, 2 * LARGEST_SIDE),
+        kind=int,
+        limits=(2, 2 * LARGEST_SIDE),
     )
-    axi_width: int = _derived(
-        "bits of the memory port; unless given, enough for --unroll values a cycle",
-        (_NARROWEST_BUS, _WIDEST_BUS),
-    )
-    max_burst: int = option(64, "beats in the longest burst", limits=(2, 256))
-    address_bits: int = option(36, "bits of a memory address", limits=(16, 44))
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("value_bits", "axi_width", "max_burst"):
-            if (value := getattr(self, name)) and value.bit_count() != 1:
-                below = 1 << value.bit_length() - 1
-                raise InputError(
-                    f"{flag(name)} {value} is not a power of two; use {below} or {2 * below}"
-                )
+        self.require_powers_of_two("value_bits")
         if self.strip is None:
             # A pipeline needs some beats between one row of a strip and the next.
-            step = lcm(self.unroll, _WIDEST_BUS // _SMALLEST_ELEMENT)
+            step = lcm(self.unroll, WIDEST_BUS // _SMALLEST_ELEMENT)
             object.__setattr__(self, "strip", step * -(-min(8 * self.unroll, 128) // step))
         passes = self.passes()
         widest = max(each.element.storage for job in passes for each in job.buffers)
         if self.axi_width is None:
             wanted = self.unroll * max(max(job.bits_a_value) for job in passes)
-            fitting = gcd(self.strip * _SMALLEST_ELEMENT, _WIDEST_BUS)
+            fitting = gcd(self.strip * _SMALLEST_ELEMENT, WIDEST_BUS)
             bits = min(1 << (wanted - 1).bit_length(), fitting)
-            object.__setattr__(self, "axi_width", max(bits, widest, _NARROWEST_BUS))
+            object.__setattr__(self, "axi_width", max(bits, widest, NARROWEST_BUS))
         if self.axi_width < widest:
             raise InputError(f"--axi-width {self.axi_width} splits a value; use {widest} or more")
         if self.strip % (step := lcm(self.unroll, self.axi_width // _SMALLEST_ELEMENT)):
@@ -90,12 +75,6 @@ class JobParameters(Parameters):
     def largest(self) -> tuple[int, int, int]:
         """The planes, rows and columns of a frame's volume."""
         return self.disparities, self.height, self.width
-
-    @property
-    def bus(self) -> MemoryBus:
-        return MemoryBus(
-            data_bits=self.axi_width, address_bits=self.address_bits, max_burst=self.max_burst
-        )
 
     def settings(self, least_size: tuple[int, int] = (1, 1)) -> tuple[Setting, ...]:
         side = max(self.height, self.width)

@@ -16,10 +16,10 @@ from rasterloom.gen.kernel.geometry import Extent, Geometry
 from rasterloom.gen.kernel.parameters import KernelParameters
 from rasterloom.gen.kernel.pixels import Pixels
 from rasterloom.gen.kernel.stencil import Late
-from rasterloom.hdl.chain import Chain
 from rasterloom.gen.kernel.types import LARGEST_BITS, Type
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.chain import Chain
 from rasterloom.hdl.datapath import DatapathError, Expr, Range, Record, leaves, symbols
 from rasterloom.hdl.datapath.expr import align
 from rasterloom.hdl.settings import Setting, settings_layout

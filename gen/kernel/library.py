@@ -71,7 +71,7 @@ def divide(
 
 
 def normalise(values: Any, bits: int) -> tuple[Pixels, Pixels]:
-    """`values` as whole numbers of `bits` signed bits, times 2 ** one exponent: block floating point.
+    """Block floating point: `values` as integers of `bits` signed bits, and their one exponent.
 
     Low bits are dropped, rounding down, only as far as the largest of them needs.
     """

@@ -16,7 +16,6 @@ from rasterloom.gen.kernel.lanes import Lanes, rebuilt
 from rasterloom.gen.kernel.sinks import Picture, frame_sum, picture, ranking
 from rasterloom.gen.kernel.sums import expand_sums
 from rasterloom.hdl.chain import Chain, output_of
-from rasterloom.hdl.late import LateJoin
 from rasterloom.hdl.datapath import (
     Expr,
     Kept,
@@ -35,6 +34,7 @@ from rasterloom.hdl.datapath.expr import narrow
 from rasterloom.hdl.datapath.graph import Node, attributed_to
 from rasterloom.hdl.datapath.records import range_of
 from rasterloom.hdl.datapath.sharing import share
+from rasterloom.hdl.late import LateJoin
 from rasterloom.hdl.latency import Latency, Rate
 from rasterloom.hdl.scan import Scan, scanned
 from rasterloom.hdl.stretch import Stretch

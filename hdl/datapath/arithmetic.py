@@ -109,7 +109,9 @@ def normalise(operands: Sequence[Operand], bits: int) -> tuple[list[Expr], Expr]
 
     def moved(value: Expr) -> Expr:
         signed = value.range.signed
-        for bit in reversed(range(places.range.width)):  # Long moves first leave fewer bits to move.
+        for bit in reversed(
+            range(places.range.width)
+        ):  # Long moves first leave fewer bits to move.
             value = where(places.bits(bit), value >> (1 << bit), value)
             value = value.wrap(bits - 2 + signed + (1 << bit), signed=signed)
         return value

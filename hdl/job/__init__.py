@@ -13,11 +13,10 @@ from rasterloom.hdl.job.engine import Engine
 from rasterloom.hdl.job.loops import Step, after, count, since
 from rasterloom.hdl.job.passes import Buffer, Lanes, Pass, Place, pieces
 from rasterloom.hdl.job.rows import LaneStore
-from rasterloom.hdl.job.shell import JOB_STATUS, MEMORY_PREFIX, JobShell
+from rasterloom.hdl.job.shell import JOB_STATUS, JobShell
 
 __all__ = [
     "JOB_STATUS",
-    "MEMORY_PREFIX",
     "Buffer",
     "Engine",
     "JobShell",

@@ -6,12 +6,11 @@ from typing import Any
 from amaranth.hdl import Cat, Module, ResetInserter, Signal
 
 from rasterloom.hdl.job.engine import Engine
-from rasterloom.hdl.memory import MEMORY_FAULTS
+from rasterloom.hdl.memory import MEMORY_FAULTS, MEMORY_PREFIX
 from rasterloom.hdl.registers import RegisterFile
 from rasterloom.hdl.settings import Register, Setting
 from rasterloom.hdl.top import Top, prefixed, top_signature
 
-MEMORY_PREFIX = "m_axi"
 # Sticky status bits, from bit 0 upward.
 JOB_STATUS = {"done": "a job has ended, and memory has answered all its writes", **MEMORY_FAULTS}
 

@@ -5,10 +5,29 @@
 
 A `Master` puts any number of both on one port. A burst is asked for only when its queue can see it
 through, so no port ever holds up a channel that the others need.
+
+A video core's `FrameStore` stages, such as `History`, move whole frames through the same ports.
 """
 
-from rasterloom.hdl.memory.bus import PAGE_BYTES, MemoryBus
+from rasterloom.hdl.memory.bus import MEMORY_PREFIX, PAGE_BYTES, MemoryBus
+from rasterloom.hdl.memory.frames import FrameReader, FrameWriter, Plane
+from rasterloom.hdl.memory.history import History
 from rasterloom.hdl.memory.master import MEMORY_FAULTS, Master
 from rasterloom.hdl.memory.ports import Format, Reader, Writer
+from rasterloom.hdl.memory.store import FrameStore
 
-__all__ = ["MEMORY_FAULTS", "PAGE_BYTES", "Format", "Master", "MemoryBus", "Reader", "Writer"]
+__all__ = [
+    "MEMORY_FAULTS",
+    "MEMORY_PREFIX",
+    "PAGE_BYTES",
+    "Format",
+    "FrameReader",
+    "FrameStore",
+    "FrameWriter",
+    "History",
+    "Master",
+    "MemoryBus",
+    "Plane",
+    "Reader",
+    "Writer",
+]

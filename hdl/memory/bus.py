@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.axi import axi_signature
 
+MEMORY_PREFIX = "m_axi"
 PAGE_BYTES = 4096  # No burst may cross from one page to the next.
 ID_BITS = 4
 

@@ -23,17 +23,22 @@ class Format(NamedTuple):
 
 
 class _Port(wiring.Component):
-    """`runs` says where the elements of `values` lie, and `bursts` goes to the `Master`."""
+    """`runs` says where the elements of `values` lie, and `bursts` goes to the `Master`.
+
+    With `lines`, each run is a line that may end within a beat, at a word with `line_ends`.
+    """
 
     runs: stream.Interface
     bursts: stream.Interface
     values: stream.Interface
     beats: stream.Interface
     finished: Signal
+    line_ends: Signal
 
     def __init__(
-        self, bus: MemoryBus, run: Any, element: Format, lanes: int, flow: wiring.Flow
+        self, bus: MemoryBus, run: Any, element: Format, lanes: int, flow: wiring.Flow, lines: bool
     ) -> None:
+        self._lines = lines
         self._element, self._count = element, bus.data_bits // element.storage
         self._bursts = Bursts(run, bus, credit=bus.queue_beats if flow == Out else 0)
         self._queue = Queue(self._count * element.bits, depth=bus.queue_beats)
@@ -44,13 +49,17 @@ class _Port(wiring.Component):
                 "values": flow(stream.Signature(data.ArrayLayout(element.bits, lanes))),
                 "beats": flow.flip()(stream.Signature(bus.data_bits)),
                 "finished": Out(1),
+                **({"line_ends": In(1)} if lines else {}),
             }
         )
 
-    def _module(self, path: list[Any], *, refund: Any) -> Module:
+    def _module(self, gearbox: Gearbox, path: list[Any], *, refund: Any) -> Module:
         """With the streams of `path` joined in pairs. A beat on `refund` earns a credit."""
         m = Module()
         m.submodules.splitter, m.submodules.queue = self._bursts, self._queue
+        m.submodules.gearbox = gearbox
+        if self._lines:
+            m.d.comb += gearbox.line_ends.eq(self.line_ends)
         wiring.connect(m, wiring.flipped(self.runs), self._bursts.i)
         wiring.connect(m, self._bursts.o, wiring.flipped(self.bursts))
         m.d.comb += self._bursts.refund.eq(refund.valid & refund.ready)
@@ -64,14 +73,17 @@ class _Port(wiring.Component):
 class Reader(_Port):
     """Fetches ahead for as long as its queue has room, so it takes any of `beats` at once."""
 
-    def __init__(self, bus: MemoryBus, run: Any, element: Format, lanes: int) -> None:
-        super().__init__(bus, run, element, lanes, Out)
+    def __init__(
+        self, bus: MemoryBus, run: Any, element: Format, lanes: int, *, lines: bool = False
+    ) -> None:
+        super().__init__(bus, run, element, lanes, Out, lines)
 
     def elaborate(self, platform: Any) -> Module:
         queue, (storage, bits) = self._queue, self._element
-        gearbox = Gearbox(len(queue.o.payload), len(self.values.payload.as_value()))
-        m = self._module([queue.o, gearbox.i, gearbox.o, self.values], refund=queue.o)
-        m.submodules.gearbox = gearbox
+        gearbox = Gearbox(
+            len(queue.o.payload), len(self.values.payload.as_value()), lines=self._lines
+        )
+        m = self._module(gearbox, [queue.o, gearbox.i, gearbox.o, self.values], refund=queue.o)
         elements = (self.beats.payload[at * storage :][:bits] for at in range(self._count))
         m.d.comb += [queue.i.payload.eq(Cat(elements)), queue.i.valid.eq(self.beats.valid)]
         return m
@@ -80,14 +92,17 @@ class Reader(_Port):
 class Writer(_Port):
     """Asks for a burst only when all of it is in the queue."""
 
-    def __init__(self, bus: MemoryBus, run: Any, element: Format, lanes: int) -> None:
-        super().__init__(bus, run, element, lanes, In)
+    def __init__(
+        self, bus: MemoryBus, run: Any, element: Format, lanes: int, *, lines: bool = False
+    ) -> None:
+        super().__init__(bus, run, element, lanes, In, lines)
 
     def elaborate(self, platform: Any) -> Module:
         queue, (storage, bits) = self._queue, self._element
-        gearbox = Gearbox(len(self.values.payload.as_value()), len(queue.i.payload))
-        m = self._module([self.values, gearbox.i, gearbox.o, queue.i], refund=queue.i)
-        m.submodules.gearbox = gearbox
+        gearbox = Gearbox(
+            len(self.values.payload.as_value()), len(queue.i.payload), lines=self._lines
+        )
+        m = self._module(gearbox, [self.values, gearbox.i, gearbox.o, queue.i], refund=queue.i)
         zeros = Const(0, storage - bits)
         elements = (Cat(queue.o.payload.word_select(at, bits), zeros) for at in range(self._count))
         m.d.comb += [self.beats.payload.eq(Cat(elements)), self.beats.valid.eq(queue.o.valid)]

@@ -21,6 +21,8 @@ _LABELS = {
     "bad_1_percent": "off by over 1 pixel, %",
     "bad_2_percent": "off by over 2 pixels, %",
     "mean_error_pixels": "mean error, pixels",
+    "angular_error_degrees": "angular error, degrees",
+    "endpoint_error_pixels": "end-point error, pixels",
     "mde_per_second": "MDE/s",
     "block_rams": "block RAMs",
     "flip_flops": "flip-flops",

@@ -61,7 +61,7 @@ def run(
     entry = catalogue.find(core)
     options = entry.run_options.taken_from(given)
     entry, chosen = request(entry, config, given)
-    if len(inputs) != len(entry.inputs):
+    if len(inputs) != len(entry.inputs) and not entry.any_number:
         raise InputError(
             f"{entry.name} takes {len(entry.inputs)} inputs, not {len(inputs)}; "
             f"give {' and '.join(entry.inputs)}"

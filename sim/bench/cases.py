@@ -1,17 +1,18 @@
 """The streaming cases that every core must pass, worked out from its ports and its manifest."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from rasterloom.gen.core import VideoCore
+from rasterloom.gen.core import StoringCore, VideoCore
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.hdl.datapath import Range
 from rasterloom.hdl.framing import FAULTS
+from rasterloom.hdl.memory import MEMORY_FAULTS, PAGE_BYTES
 from rasterloom.hdl.video import beats_of
 from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame
 from rasterloom.sim.bench.registers import register_steps
@@ -20,6 +21,7 @@ from rasterloom.sim.bench.script import (
     Drain,
     Expect,
     Feed,
+    Load,
     Pace,
     Read,
     Recover,
@@ -68,8 +70,8 @@ def cases(
             list(author.tune(author.any_of, only_arrays=True)) if write not in _AS_RESET else []
         )
         if steps := list(write(author)):
-            steps = loading + steps
-            silence = core.frame_blanking(author.width)
+            steps = ([] if write is _memory_errors else [*author.store()]) + loading + steps
+            silence = author.blanking
             planned.append(Case(name, steps, silence, 4 * (silence + author.widest_frame_cycles)))
     return planned
 
@@ -83,7 +85,20 @@ class _Author:
         self.settings = {each.name: each for each in core.settings}
         self._tuning = [name for name in self.settings if name not in ("width", "height")]
         self.height, self.width = self.parameters.height, self.parameters.width
-        self.widest_frame_cycles = 0
+        self.widest_frame_cycles = self.frames = 0
+        self._past: list[Frame] = []
+        self._place: object = None
+
+    def store(self, page: int | None = None) -> Steps:
+        """Give the core its memory, at `page` or else where it is after reset."""
+        if isinstance(self.core, StoringCore):
+            page = self.core.parameters.as_dict()["memory_page"] if page is None else page
+            yield Load(page * PAGE_BYTES, _noise(self.core.store_bytes), writable=True)
+
+    def forget(self) -> None:
+        """Follow a reset."""
+        self.parameters, self._past = self.core.parameters, []
+        self.height, self.width = self.parameters.height, self.parameters.width
 
     def set(self, **values: Any) -> Steps:
         """Write those of `values` that are not constants."""
@@ -94,6 +109,8 @@ class _Author:
         self.parameters = self.parameters.with_settings(
             {name: each for name, each in values.items() if name in self._tuning}
         )
+        if "memory_page" in values:
+            yield from self.store(values["memory_page"])
         for name, each in values.items():
             writes = self.core.registers[name].writes(np.ravel(each))
             yield from (Write(*write) for write in writes)
@@ -106,9 +123,7 @@ class _Author:
         sides["width"] += max(self.settings["width"].values[0] - LEAST_WIDTH, 0)
         limits = {name: self.settings[name].values for name in sides}
         yield from self.set(**{n: min(max(sides[n], v[0]), v[-1]) for n, v in limits.items()})
-        self.widest_frame_cycles = max(
-            self.widest_frame_cycles, self.frame_cycles + self.core.frame_blanking(self.width)
-        )
+        self.widest_frame_cycles = max(self.widest_frame_cycles, self.frame_cycles + self.blanking)
 
     def tune(self, choose: Callable[[range], int], *, only_arrays: bool = False) -> Steps:
         for name in self._tuning:
@@ -138,6 +153,10 @@ class _Author:
     def frame_cycles(self) -> int:
         return self.height * self.line_cycles
 
+    @property
+    def blanking(self) -> int:
+        return self.core.frame_blanking(self.height, self.width)
+
     def scene(self) -> list[Frame]:
         return self._scenery(self.parameters, self.rng, (self.height, self.width))
 
@@ -157,11 +176,31 @@ class _Author:
         return Send(list(zip(*map(self.beats, scenes), strict=True)))
 
     def expect(self, *scenes: Sequence[Frame], within: int | None = None) -> Expect:
-        return Expect([self._model(self.parameters, scene) for scene in scenes], within)
+        """Scenes must be expected in the order in which they are sent."""
+        self.frames += len(scenes)
+        return Expect([self._model(self.parameters, self._recent(each)) for each in scenes], within)
+
+    def _recent(self, scene: Sequence[Frame]) -> list[Frame]:
+        """The scene, after the frames that the core remembers: those of its size and place."""
+        place = scene[0].shape, getattr(self.parameters, "memory_page", None)
+        past = self._past if place == self._place else []
+        self._past = [*past, *scene][-len(scene) - self.parameters.earlier_frames :]
+        self._place = place
+        return self._past
+
+    def history(self) -> list[list[Frame]]:
+        """As many scenes as the core remembers, after which the next one tells."""
+        return [self.scene() for _ in range(self.parameters.earlier_frames)]
 
     def through(self, *scenes: Sequence[Frame]) -> Steps:
         """The scenes go in back to back and come out exact, with no fault."""
+        scenes = (*self.history(), *scenes)
         yield from (self.send(*scenes), self.expect(*scenes), _status())
+
+
+@cache
+def _noise(size: int) -> bytes:
+    return np.random.default_rng(1).bytes(size)
 
 
 def _status(*faults: str) -> Status:
@@ -172,6 +211,7 @@ def _latency(a: _Author) -> Steps:
     yield from a.resize(height=12)
     scene = a.scene()
     latency = a.core.rate.cycles(a.core.latency, a.width) + a.core.loading_cycles
+    latency += a.core.passes(a.height, a.width)
     yield from (a.send(scene), a.expect(scene, within=a.frame_cycles + latency), _status())
 
 
@@ -219,8 +259,7 @@ def _reset_in_mid_frame(a: _Author) -> Steps:
     cut = max(a.height // 2 * a.columns + a.columns // 2, 1)
     interrupted, scene = a.beats(a.scene()), a.scene()
     yield from (Send([[each[:cut]] for each in interrupted]), Drain(), Reset())
-    a.parameters = a.core.parameters
-    a.height, a.width = a.parameters.height, a.parameters.width
+    a.forget()
     yield from a.resize()
     yield Send([[each[cut:]] for each in interrupted])
     yield from a.through(scene)
@@ -252,8 +291,9 @@ def _malformed(fault: str, a: _Author) -> Steps:
     beats[victim] = whole[sent]
     repaired = whole + Beats.of([(0, 0, 0)], port)
     bad[victim] = to_frame(repaired[kept], port, a.height, a.width)
-    yield from (Send([[each] for each in beats]), a.send(good))
-    yield from (a.expect(bad, good), _status(fault))
+    rest = [*a.history(), good]
+    yield from (Send([[each] for each in beats]), a.send(*rest))
+    yield from (a.expect(bad, *rest), _status(fault))
     if registers := a.core.registers:
         status, bit = registers["status"].offset, 1 << list(FAULTS).index(fault)
         yield from (Read(status, bit), Write(registers["irq_enable"].offset, 0))
@@ -279,13 +319,13 @@ def _filmed(a: _Author, scenes: Sequence[Sequence[Frame]], lost: int | None = No
     for number, scene in enumerate(scenes):
         for feed, beats in zip(feeds, a.beats(scene), strict=True):
             feed.append(a.frame_cycles if number == lost and feed is feeds[-1] else beats)
-            feed.append(a.core.frame_blanking(a.width))
+            feed.append(a.blanking)
     return Send(feeds, interval=a.core.rate.at(a.width))
 
 
 def _cameras(a: _Author) -> Steps:
     yield from a.resize(height=a.core.skew + 4)
-    scenes = [a.scene(), a.scene()]
+    scenes = [*a.history(), a.scene(), a.scene()]
     yield from (_filmed(a, scenes), a.expect(*scenes), _status())
 
 
@@ -302,16 +342,26 @@ def _cameras_cut_short(a: _Author) -> Steps:
     """Padding takes time that cameras do not give, so one more frame may be lost. No more may."""
     yield from a.resize(*_OVERFLOWING)
     if a.height > 1:
-        short, lost, last = [each[: a.height // 4 + 1] for each in a.scene()], a.scene(), a.scene()
-        yield from (_filmed(a, [short, lost, last]), Recover(*a.expect(last).frames))
+        short, lost = [each[: a.height // 4 + 1] for each in a.scene()], a.scene()
+        rest = [*a.history(), a.scene()]
+        yield from (_filmed(a, [short, lost, *rest]), Recover(a.expect(*rest).frames[-1]))
 
 
 def _cameras_blocked(a: _Author) -> Steps:
     yield from a.resize(*_OVERFLOWING)
     yield from (Pace("eager", "blocked"), _filmed(a, [a.scene(), a.scene()]), Drain())
     yield from (Pace("eager", "eager"), Recover())
-    scene = a.scene()
-    yield from (_filmed(a, [scene]), Recover(*a.expect(scene).frames))
+    rest = [*a.history(), a.scene()]
+    yield from (_filmed(a, rest), Recover(a.expect(*rest).frames[-1]))
+
+
+def _memory_errors(a: _Author) -> Steps:
+    """Memory refuses everything. Frames still pass, and are exact again once it answers."""
+    if a.core.bus:
+        yield from a.resize()
+        yield from (a.send(*a.history(), a.scene()), Recover(), _status(*MEMORY_FAULTS))
+        rest = [*a.history(), a.scene()]
+        yield from (*a.store(), a.send(*rest), Recover(a.expect(*rest).frames[-1]))
 
 
 def _register_map(a: _Author) -> Steps:
@@ -337,7 +387,7 @@ def _settings_between_frames(a: _Author) -> Steps:
     yield from a.tune(a.any_of)
     yield from (a.send(scene), held, Write(registers["hold"].offset, 0))
     yield from a.through(scene)
-    yield Read(registers["frames"].offset, 4)
+    yield Read(registers["frames"].offset, a.frames)
 
 
 _AS_RESET = (_latency, _register_map)
@@ -367,4 +417,5 @@ _CASES: dict[str, Callable[[_Author], Steps]] = {
     "cameras_blocked": _cameras_blocked,
     "register_map": _register_map,
     "settings_between_frames": _settings_between_frames,
+    "memory_errors": _memory_errors,
 }

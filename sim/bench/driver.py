@@ -105,7 +105,7 @@ class Bench:
             await self._perform(step)
         ended = self.watch.cycle
         await ClockCycles(self._clock, self._case.silence)
-        if PLAN.memory and self.watch.last_moved > ended:
+        if not PLAN.inputs and self.watch.last_moved > ended:
             raise BenchError("the core used memory with no job to do")
         if any(o.has(1) or o.sink.active or o.sink.bus.tvalid.value for o in self._outputs):
             raise BenchError(f"more pixels came out after frame {self._frames}, the last")

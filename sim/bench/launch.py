@@ -18,7 +18,7 @@ from rasterloom.gen.atomic import write_files
 from rasterloom.gen.core import Core, VideoCore
 from rasterloom.gen.errors import ToolError
 from rasterloom.gen.progress import advance, announce
-from rasterloom.hdl.job import MEMORY_PREFIX
+from rasterloom.hdl.memory import MEMORY_PREFIX
 from rasterloom.sim.bench.script import Case, Plan
 
 

@@ -17,8 +17,8 @@ def test_rgb_is_green_blue_red_from_the_low_bits():
 def test_a_port_wider_than_2048_bits_is_read_whole():
     core = pointwise_core(lambda value: value ^ 255, channels=260)
     verilog, [frame] = elaborate(core).text, noise(core)(None, np.random.default_rng(1), (3, 5))
-    streamed = runner.stream(core, verilog, [frame], registers={"width": 5, "height": 3})
-    assert first_difference(streamed.beats[0], 255 - frame, core.outputs[0]) is None
+    streamed = runner.stream(core, verilog, [[frame]], registers={"width": 5, "height": 3})
+    assert first_difference(streamed.scenes[0][0], 255 - frame, core.outputs[0]) is None
 
     first, *_ = cases(core, lambda _, frames: [255 - frames[0]], noise(core), seed=1)
     [outcome] = run_bench(core, verilog, [first], simulator="verilator", seed=1)
@@ -28,5 +28,7 @@ def test_a_port_wider_than_2048_bits_is_read_whole():
 def test_a_core_that_hangs_ends_the_run_short():
     core = pointwise_core(lambda value: value, control="none")
     frame = np.zeros((8, 16, 1), np.uint8)
-    streamed = runner.stream(core, miswired(core, "m_axis_tvalid", "1'b0"), [frame], registers={})
-    assert first_difference(streamed.beats[0], frame, core.outputs[0]) == "0 pixels came, not 128"
+    streamed = runner.stream(core, miswired(core, "m_axis_tvalid", "1'b0"), [[frame]], registers={})
+    assert (
+        first_difference(streamed.scenes[0][0], frame, core.outputs[0]) == "0 pixels came, not 128"
+    )

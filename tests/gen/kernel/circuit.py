@@ -55,7 +55,7 @@ def check_circuit(function, scenes, *, idle=0.0, stall=0.0, **given):
         b for frames in scenes for b in beats_in(frames, core.inputs, core.rate.pixels_per_beat)
     ]
     resets = {each.name: each.reset for each in core.settings}
-    silence = core.frame_blanking(width)
+    silence = core.frame_blanking(height, width)
     got = stream_through(
         core.circuit, sent, idle=idle, stall=stall, silence=silence, settings=resets
     )

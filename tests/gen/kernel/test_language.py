@@ -202,7 +202,9 @@ def test_normalised_values_share_the_least_exponent_that_fits_them(bits):
     rng = np.random.default_rng(bits)
     a = rng.integers(-(2**29), 2**29, (20, 30)) >> rng.integers(0, 30, (20, 30))
     b = rng.integers(0, 2**12, a.shape) >> rng.integers(0, 13, a.shape)
-    for raw, found in zip(np.dstack([a, 4 * b]).reshape(-1, 2), block(a, b).reshape(-1, 3), strict=True):
+    for raw, found in zip(
+        np.dstack([a, 4 * b]).reshape(-1, 2), block(a, b).reshape(-1, 3), strict=True
+    ):
         places = next(n for n in range(30) if {*(raw >> n + bits - 1)} <= {0, -1})
         assert [*found] == [*(raw >> places), places - 2]
 

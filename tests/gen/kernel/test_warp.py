@@ -33,7 +33,9 @@ def test_a_warp_is_bilinear_and_stops_at_the_border():
 
 
 @pytest.mark.parametrize(("unroll", "size"), [(1, (9, 6)), (2, (7, 9)), (3, (2, 13)), (4, (9, 4))])
-@pytest.mark.parametrize(("function", "spans"), [(moved, (8, 24)), (moved_by_whole_pixels, (2, 16))])
+@pytest.mark.parametrize(
+    ("function", "spans"), [(moved, (8, 24)), (moved_by_whole_pixels, (2, 16))]
+)
 def test_the_circuit_warps_as_numpy_does(function, spans, unroll, size):
     rng = np.random.default_rng(unroll)
     scenes = [scene(rng, size, *spans) for _ in range(3)]

@@ -1,4 +1,4 @@
-// The runner's traffic for a job core: a memory on its AXI4 port, until the job is done.
+// The runner's memory, on a core's AXI4 port.
 //
 //   FILE BURST_BYTES CYCLES_A_BURST EXTRA_BURSTS LEAST_BURSTS LATENCY_CYCLES
 //
@@ -13,9 +13,9 @@
 #include <cmath>
 #include <deque>
 
-class Traffic {
+class Ram {
 public:
-    Traffic(Vcore& core, Arguments& arguments) : core_(core) {
+    Ram(Vcore& core, Arguments& arguments) : core_(core) {
         if (const char* path = arguments.text(); *path) map(path);
         for (double* each : {&burst_, &cycles_a_burst_, &extra_, &least_, &latency_})
             *each = arguments.real();
@@ -34,9 +34,8 @@ public:
         return moved || now_ < free_at_ + latency_;
     }
 
-    bool finished() const { return core_.status & 1; }
-    unsigned long long progress() const { return written_; }
-    void close() { std::printf("job %u %llu %llu\n", core_.status, read_, written_); }
+    unsigned long long read() const { return read_; }
+    unsigned long long written() const { return written_; }
 
 private:
     static constexpr size_t kBeat = sizeof Vcore::m_axi_rdata;

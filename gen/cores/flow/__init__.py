@@ -1,0 +1,97 @@
+"""`flow`: optical flow, by a gradient tensor, by ridge regression, or coarse to fine."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rasterloom.gen.core import StoringCore, VideoCore
+from rasterloom.gen.cores.flow import equations
+from rasterloom.gen.cores.flow.layout import PIXEL_BITS
+from rasterloom.gen.cores.flow.parameters import FlowParameters
+from rasterloom.gen.cores.flow.pyramid import SWITCHES, Pyramid, steps
+from rasterloom.gen.kernel.design import Design
+from rasterloom.gen.kernel.library import saturate, where
+from rasterloom.gen.kernel.parameters import KernelParameters
+from rasterloom.gen.kernel.pixels import Pixels, record
+from rasterloom.gen.kernel.types import Type, u8
+from rasterloom.hdl.chain import Chain
+from rasterloom.hdl.memory import History
+from rasterloom.hdl.settings import Setting, settings_layout
+from rasterloom.hdl.shell import joined
+from rasterloom.hdl.video import VideoPort, pixel_of
+
+__all__ = ["KERNELS", "FlowParameters", "generate"]
+
+KERNELS = {"tensor": equations.tensor, "ridge": equations.ridge}
+
+
+def generate(p: FlowParameters) -> VideoCore:
+    settings = p.settings()
+    layout = settings_layout(settings)
+    stage: Any
+    if p.method == "pyramid":
+        own = _engine_settings(p)
+        design = _design(p, lambda given: _step(p, **given), **_engine(p, own))
+        stage = Pyramid(design.circuit(own), steps(p.levels, p.warps), p.layout, settings=layout)
+    else:
+        design = _design(p, lambda given: {"flow": KERNELS[p.method](p, given["frames"])})
+        stage = design.circuit(settings)
+
+    stages, inputs = {p.method: stage}, design.inputs
+    if p.earlier_frames:
+        inputs = (VideoPort("frame", "s_axis", u8.channels, p.unroll),)
+        plane = replace(p.layout.frame, pixel=pixel_of(joined(inputs)))
+        history = History(plane, joined(design.inputs), count=p.earlier_frames, settings=layout)
+        stages = {"history": history, **stages}
+    facts: dict[str, Any] = {
+        "name": "flow",
+        "parameters": p,
+        "settings": settings,
+        "circuit": Chain(stages, settings=layout),
+        "inputs": inputs,
+        "outputs": (replace(design.outputs[0], prefix="m_axis"),),
+        "skew": 0,
+    }
+    if p.method == "pyramid":
+        facts["passes"] = stage.cycles
+    if p.uses_memory:
+        return StoringCore(**facts, bus=p.bus, store_bytes=p.layout.bytes)
+    return VideoCore(**facts)
+
+
+def _design(p: FlowParameters, body: Any, **inner: Any) -> Design:
+    shared = {name: getattr(p, name) for name in ("width", "height", "target", "clock", "unroll")}
+    frames = Type(PIXEL_BITS, shape=(p.frames,), names=tuple(f"frame{n}" for n in range(p.frames)))
+    return Design(KernelParameters(**shared), {"frames": frames}, body, **inner)
+
+
+def _engine_settings(p: FlowParameters) -> list[Setting]:
+    """The size changes with the level, even where the core's own is fixed."""
+    sides = {"width": p.width, "height": p.height}
+    return [
+        *(Setting(name, range(1, most + 1), most, name) for name, most in sides.items()),
+        *(Setting(name, range(2), 0, help) for name, help in SWITCHES.items()),
+    ]
+
+
+def _engine(p: FlowParameters, settings: Sequence[Setting]) -> dict[str, Any]:
+    """The flow is not needed until the warp has all the rows that it can reach."""
+    flow = replace(equations.flow_type(p), shape=(2,), names=("u", "v"))
+    return {"settings": settings, "late": {"flow": flow}, "lateness": p.max_motion + 1}
+
+
+def _step(
+    p: FlowParameters,
+    frames: Pixels,
+    flow: Pixels,
+    resumes: Pixels,
+    enlarges: Pixels,
+    final: Pixels,
+    **_: Pixels,
+) -> dict[str, Pixels]:
+    flow = where(resumes, where(enlarges, saturate(2 * flow, equations.flow_type(p)), flow), 0)
+    first, second = equations.smaller(frames)
+    return {
+        "flow": equations.refine(p, frames, flow, final=final),
+        "smaller": record(first=first, second=second),
+    }

@@ -1,0 +1,208 @@
+"""The parameters of `flow`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rasterloom.gen.cores.flow.layout import PIXEL_BITS, Layout
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.memory_port import NARROWEST_BUS, MemoryPortParameters
+from rasterloom.gen.options import flag, option
+from rasterloom.gen.parameters import Form, Parameters
+from rasterloom.hdl.memory import PAGE_BYTES
+
+OUTPUT_BITS = 16
+_LARGEST_SUM = 64  # of a filter's weights, which keeps every value within 64 bits
+_MOST_TAPS = {
+    "derivative": 9,
+    "crosswise": 9,
+    "temporal": 7,
+    "weighting": 15,
+    "window": 21,
+    "smoothing": 21,
+}
+
+# Where a method's defaults differ from those of `tensor`.
+METHODS: Mapping[str, Mapping[str, Any]] = {
+    "tensor": {},
+    "ridge": {"temporal": "1,2,1", "smoothing": "11"},
+    "pyramid": {
+        "derivative": "1,0,-1",
+        "crosswise": "1,2,1",
+        "weighting": "1",
+        "window": "7",
+        "smoothing": "9",
+        "max_motion": 32,
+    },
+}
+_PLAIN = {"derivative": "1,-8,0,8,-1", "crosswise": "1", "offset": "none", "window": "1,2,1"}
+PAPER: Mapping[str, Mapping[str, Any]] = {
+    "tensor": {**_PLAIN, "weighting": "1,6,15,20,15,6,1"},
+    "ridge": {**_PLAIN, "weighting": "1,4,6,4,1", "smoothing": "7", "ridge": 0.25},
+}
+_ONLY_FOR = {
+    "temporal": ("tensor", "ridge"),
+    "ridge": ("ridge",),
+    **dict.fromkeys(("levels", "warps", "damping", "median"), ("pyramid",)),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlowParameters(MemoryPortParameters):
+    """A filter is its weights, or a number of equal ones."""
+
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {"tuned": {}, "paper": {}}
+
+    top: str = option("flow", Parameters.options()["top"].help)
+    clock: float = option(135.0, Parameters.options()["clock"].help, limits=(1, 500))
+    address_bits: int = option(32, "bits of a memory address", limits=(16, 44))
+
+    method: str = option("tensor", "the algorithm; it sets other defaults", choices=tuple(METHODS))
+    preset: str = option("tuned", "paper has the published stage sizes", choices=tuple(PRESETS))
+    unroll: int = option(1, "pixels a cycle; with memory, a power of two", limits=(1, 8))
+    history: str = option(
+        "input",
+        "where earlier frames come from: side by side on the input, or the core's own store",
+        choices=("input", "memory"),
+    )
+    memory_page: int = option(
+        0, f"address of the core's store, over {PAGE_BYTES}", limits=(0, 2**32 - 2), register=True
+    )
+
+    derivative: str = option("1,2,0,-2,-1", "filter along a gradient's axis, of either sign")
+    crosswise: str = option("1,4,6,4,1", "filter along the other axes")
+    temporal: str = option("1", "filter of the gradients from frame to frame")
+    weighting: str = option("1,2,1", "filter of the gradients in rows and columns")
+    window: str = option("9", "filter of their products")
+    smoothing: str = option("1", "filter of the flow")
+    offset: str = option("fit", "fit lets each window's brightness change", choices=("fit", "none"))
+    ridge: float = option(0.03125, "k, over the residual by the flow squared", limits=(0, 4))
+    levels: int = option(5, "sizes of the image, each half the last", limits=(1, 8))
+    warps: int = option(2, "corrections at each level", limits=(1, 8))
+    damping: float = option(
+        0.125, "holds flow still where squared gradients are below this", limits=(0, 256)
+    )
+    median: int = option(5, "taps of a median down and then across; odd", limits=(1, 9))
+
+    max_motion: int = option(
+        16, "pixels at which u and v saturate; a power of two", limits=(2, 128)
+    )
+    fraction: int = option(8, "bits behind the point, of u and v", limits=(2, 10))
+    gradient_fraction: int = option(4, "bits behind the point, of gradients", limits=(0, 6))
+    solve_bits: int = option(18, "signed bits of the tensor as it is solved", limits=(10, 26))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in _MOST_TAPS:
+            object.__setattr__(self, name, _canonical(name, getattr(self, name)))
+        for name, methods in _ONLY_FOR.items():
+            if self.method not in methods and getattr(self, name) != self.options()[name].default:
+                raise InputError(
+                    f"{flag(name)} is for --method {' or '.join(methods)}; leave it out"
+                )
+        if self.preset == "paper" and self.method not in PAPER:
+            raise InputError(f"the paper has no {self.method}; leave --preset out")
+        if self.median % 2 == 0:
+            raise InputError(f"--median {self.median} has no middle; use an odd number")
+        self.require_powers_of_two("max_motion")
+        if self.flow_bits > OUTPUT_BITS:
+            raise InputError(
+                f"--max-motion {self.max_motion} with --fraction {self.fraction} needs "
+                f"{self.flow_bits} bits, and u and v have {OUTPUT_BITS}; lower one of them"
+            )
+        self._check_memory()
+
+    def _check_memory(self) -> None:
+        widest = self.unroll * (2 * OUTPUT_BITS if self.method == "pyramid" else PIXEL_BITS)
+        if self.axi_width is None:
+            read = 3 * OUTPUT_BITS if self.method == "pyramid" else self.frames * PIXEL_BITS
+            bits = 1 << (self.unroll * read - 1).bit_length()
+            object.__setattr__(self, "axi_width", max(bits, NARROWEST_BUS))
+        if not self.uses_memory:
+            return
+        self.require_powers_of_two("unroll")
+        if self.axi_width < widest:
+            raise InputError(f"--axi-width {self.axi_width} splits a beat; use {widest} or more")
+        if self.memory_page not in self._pages:
+            end = self.memory_page * PAGE_BYTES + self.layout.bytes
+            raise InputError(
+                f"--address-bits {self.address_bits} cannot reach the end of the core's store, at "
+                f"{end:,} bytes; use {(end - 1).bit_length()} or more"
+            )
+
+    @classmethod
+    def adapted(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        published = PAPER.get(values["method"], {}) if values["preset"] == "paper" else {}
+        return {**super().adapted(values), **METHODS[values["method"]], **published}
+
+    def forms(self) -> dict[str, Form]:
+        forms = super().forms()
+        page = forms.pop("memory_page")
+        return (
+            forms | {"memory_page": page._replace(values=self._pages)}
+            if self.uses_memory
+            else forms
+        )
+
+    def taps(self, name: str) -> tuple[int, ...]:
+        return _weights(getattr(self, name))
+
+    @property
+    def frames(self) -> int:
+        """How many frames make one field."""
+        if self.method == "pyramid":
+            return 2
+        longest = max(len(self.taps("derivative")), len(self.taps("crosswise")))
+        return longest + len(self.taps("temporal")) - 1
+
+    @property
+    def earlier_frames(self) -> int:
+        return self.frames - 1 if self.history == "memory" else 0
+
+    @property
+    def flow_bits(self) -> int:
+        return self.max_motion.bit_length() + self.fraction
+
+    @property
+    def uses_memory(self) -> bool:
+        return self.history == "memory" or self.method == "pyramid"
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(
+            self.bus,
+            {"lanes": self.unroll, "width": self.width, "height": self.height},
+            earlier_frames=self.earlier_frames,
+            levels=self.levels if self.method == "pyramid" else 0,
+            flow_bits=self.flow_bits,
+        )
+
+    @property
+    def _pages(self) -> range:
+        return range(((1 << self.address_bits) - self.layout.bytes) // PAGE_BYTES + 1)
+
+
+def _weights(text: str) -> tuple[int, ...]:
+    numbers = tuple(map(int, text.split(",")))
+    return numbers if len(numbers) > 1 else (1,) * numbers[0]
+
+
+def _canonical(name: str, text: str) -> str:
+    """A filter as typed, or as a list prints, checked and in one form."""
+    words = re.split(r"[\s,;]+", text.strip().strip("[]()").strip(" ,;"))
+    most, cure = _MOST_TAPS[name], f"such as {FlowParameters.options()['crosswise'].default}"
+    if not all(re.fullmatch(r"[-+]?[0-9]{1,4}", each) for each in words):
+        raise InputError(f"{flag(name)} {text!r} is no filter; give whole weights, {cure}")
+    taps = _weights(",".join(words))
+    if len(taps) % 2 == 0 or len(taps) > most:
+        raise InputError(f"{flag(name)} has {len(taps)} taps; use an odd number up to {most}")
+    if sum(map(abs, taps)) > _LARGEST_SUM:
+        raise InputError(f"{flag(name)} {text} is too heavy; keep the sum within {_LARGEST_SUM}")
+    if name == "derivative":
+        slope = sum(place * each for place, each in enumerate(taps))
+        if taps != tuple(-each for each in reversed(taps)) or not slope:
+            raise InputError(f"--derivative {text} is no derivative; give one such as 1,0,-1")
+    elif min(taps) < 0 or not any(taps):
+        raise InputError(f"{flag(name)} {text} does not smooth; give positive weights, {cure}")
+    return str(len(taps)) if set(taps) == {1} else ",".join(map(str, taps))

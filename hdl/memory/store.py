@@ -1,0 +1,59 @@
+"""The base of a stage that keeps frames in memory."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from amaranth.hdl import Module, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from rasterloom.hdl.memory.bus import MemoryBus
+from rasterloom.hdl.memory.frames import FrameReader, FrameWriter
+
+
+class FrameStore(wiring.Component):
+    """A video stage whose memory starts `offset` beats after the setting `memory_page`.
+
+    The shell joins its `readers` and `writers` to a `Master`, which drives `settled`.
+
+    Attributes:
+        USUAL_WAIT: the cycles that a stage's latency allows memory, to answer a read or a write.
+    """
+
+    USUAL_WAIT = 32
+
+    i: stream.Interface
+    o: stream.Interface
+    settings: Any
+    settled: Signal
+
+    readers: Sequence[FrameReader]
+    writers: Sequence[FrameWriter]
+
+    def __init__(
+        self, layout: Any, output: Any, *, settings: data.StructLayout, bus: MemoryBus, offset: int
+    ) -> None:
+        self._bus, self._offset = bus, offset
+        super().__init__(
+            {
+                "i": In(stream.Signature(layout)),
+                "o": Out(stream.Signature(output)),
+                "settings": In(settings),
+                "settled": In(1),
+            }
+        )
+
+    def _module(self, area: data.StructLayout) -> tuple[Module, Any]:
+        """With the ports in it. Also gives the `area` of a whole frame at the store's start."""
+        m = Module()
+        whole: Any = Signal(area, name="whole", reset_less=True)
+        for kind, ports in (("reader", self.readers), ("writer", self.writers)):
+            for number, port in enumerate(ports):
+                m.submodules[f"{kind}_{number}"] = port
+        page = self.settings.memory_page << self._bus.page_beats.bit_length() - 1
+        m.d.sync += [
+            whole.address.eq(page + self._offset),
+            whole.right.eq(self.settings.width - 1),
+            whole.bottom.eq(self.settings.height - 1),
+        ]
+        return m, whole
