@@ -15,6 +15,7 @@ from rasterloom.hdl.datapath import Pipeline, Record
 from rasterloom.hdl.settings import settings_layout
 from rasterloom.hdl.shell import joined
 from rasterloom.hdl.video import Channel, VideoPort
+from rasterloom.sim.bench.launch import run_bench
 
 
 def technology(clock_mhz=100):
@@ -100,3 +101,12 @@ def miswired(core, pin, wrongly):
         + f"module {top}({declared}); wire [{width - 1}:0] sound; inner inner({wired});\n"
         + f"assign {pin} = {wrongly.format('sound')}; endmodule\n"
     )
+
+
+def failed_cases(entry, names, *, verilog=lambda core: elaborate(core).text, **given):
+    """Plays the bench's cases of these `names` under Icarus."""
+    core = entry.generate(entry.parameters.resolve(given))
+    chosen = [each for each in entry.cases(core, seed=1) if each.name.split(":")[-1] in names]
+    assert len(chosen) >= len(names)
+    outcomes = run_bench(core, verilog(core), chosen, simulator="icarus", seed=1)
+    return {each.name: each.failure for each in outcomes if each.failure}

@@ -31,6 +31,7 @@ from rasterloom.sim.bench.script import (
     SourcePace,
     Status,
     Step,
+    Wait,
     Write,
 )
 
@@ -210,8 +211,8 @@ def _status(*faults: str) -> Status:
 def _latency(a: _Author) -> Steps:
     yield from a.resize(height=12)
     scene = a.scene()
-    latency = a.core.rate.cycles(a.core.latency, a.width) + a.core.loading_cycles
-    latency += a.core.passes(a.height, a.width)
+    latency = a.core.rate.cycles(a.core.latency, a.width) + a.core.passes(a.height, a.width)
+    yield Wait(a.core.loading_cycles)
     yield from (a.send(scene), a.expect(scene, within=a.frame_cycles + latency), _status())
 
 

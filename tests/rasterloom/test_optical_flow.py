@@ -13,7 +13,7 @@ from rasterloom import kernel as rk
 from rasterloom import video
 from rasterloom.cores.flow import ENTRY
 from rasterloom.gen.kernel.definition import Kernel
-from rasterloom.sim.bench.launch import run_bench
+from tests.circuits import failed_cases
 
 FRAMES = [camera()[120:144, 200 - n : 237 - n] for n in range(9)]
 # Three frames a field, and a slow clock, which makes a short pipeline.
@@ -22,23 +22,15 @@ SMALL |= {"width": 40, "height": 24, "max_motion": 2, "fraction": 4, "solve_bits
 PYRAMID = {**SMALL, "method": "pyramid", "levels": 2, "median": 3, "smoothing": 1}
 
 
-def failures(names, **given):
-    core = ENTRY.generate(ENTRY.parameters.resolve(given))
-    chosen = [each for each in ENTRY.cases(core, seed=1) if each.name in names]
-    outcomes = run_bench(core, ENTRY.verilog(core).text, chosen, simulator="icarus", seed=1)
-    assert len(outcomes) == len(names)
-    return {each.name: each.failure for each in outcomes if each.failure}
-
-
 def test_a_history_in_memory_is_exact_through_stalls_errors_and_changes():
     names = ("random_input_and_stalls", "cameras", "smallest_frame", "memory_errors")
-    names += ("settings_between_frames", "reset_in_mid_frame")
-    assert failures(names, **SMALL, history="memory", unroll=2, max_burst=2) == {}
+    names += ("settings_between_frames", "reset_in_mid_frame", "one_frame_within_latency")
+    assert failed_cases(ENTRY, names, **SMALL, history="memory", unroll=2, max_burst=2) == {}
 
 
 def test_the_pyramid_is_exact_through_stalls():
     names = ("random_input_and_stalls", "smallest_frame", "one_frame_within_latency")
-    assert failures(names, **PYRAMID, unroll=2) == {}
+    assert failed_cases(ENTRY, names, **PYRAMID, unroll=2) == {}
 
 
 @pytest.mark.parametrize("method", ["tensor", "ridge"])

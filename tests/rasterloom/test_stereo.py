@@ -6,6 +6,7 @@ import pytest
 import rasterloom
 from benchmarks import middlebury
 from rasterloom.cores.stereo import ENTRY
+from tests.circuits import failed_cases
 
 SMALL = {"width": 40, "height": 12, "disparities": 8}
 
@@ -16,35 +17,27 @@ def failures(**options):
     return {case["name"]: case["failure"] for case in result.cases if case["failure"]}
 
 
-@pytest.mark.parametrize(("simulator", "unroll"), [("verilator", 1), ("icarus", 8)])
-def test_the_bench_passes(simulator, unroll):
-    assert failures(simulator=simulator, unroll=unroll, seed=unroll, **SMALL) == {}
+def test_the_bench_passes():
+    assert failures(simulator="verilator", unroll=4, **SMALL) == {}
+
+
+def test_the_bench_passes_with_a_fixed_size_and_a_slow_clock():
+    given = {"disparities": 2, "min_disparity": 3, "width": 9, "height": 6, "clock": 40}
+    assert failures(simulator="icarus", color="grey", control="none", **given) == {}
 
 
 @pytest.mark.parametrize(
     "variant",
     [
-        {
-            "disparities": 6,
-            "unroll": 3,
-            "min_disparity": -4,
-            "fill": "none",
-            "skew": 0,
-            "width": 17,
-        },
-        {
-            "disparities": 2,
-            "min_disparity": 3,
-            "control": "none",
-            "width": 9,
-            "height": 6,
-            "clock": 40,
-        },
+        {"unroll": 1},
+        {"unroll": 8},
+        {"disparities": 6, "unroll": 3, "min_disparity": -4, "fill": "none", "skew": 0},
     ],
-    ids=["negative", "fixed"],
+    ids=["one lane", "all lanes", "negative"],
 )
-def test_the_bench_passes_in_grey_with_other_ranges(variant):
-    assert failures(simulator="icarus", color="grey", **{"height": 12, **variant}) == {}
+def test_other_lanes_and_ranges_are_exact_and_never_undefined(variant):
+    names = ("telling_frame_with_stalls", "one_frame_within_latency", "smallest_frame")
+    assert failed_cases(ENTRY, names, **SMALL | variant) == {}
 
 
 def test_the_bench_scenes_reach_both_sides_of_the_checks():

@@ -7,22 +7,15 @@ import pytest
 import rasterloom
 from rasterloom.catalogue import find
 from rasterloom.gen.cores.ad_census import aggregation
-from rasterloom.gen.export import elaborate
-from rasterloom.sim.bench.launch import run_bench
-from tests.circuits import miswired
+from tests.circuits import failed_cases, miswired
 
 SMALL = {"width": 30, "height": 12, "disparities": 4, "unroll": 2, "strip": 8, "axi_width": 64}
 ODD = {"unroll": 3, "strip": 12}
 EACH_PASS = ("every_switch", "random_stalls", "extreme_values_and_settings", "smallest_job")
 
 
-def failures(kernel, names, *, verilog=lambda core: elaborate(core).text, **given):
-    entry = find(kernel)
-    core = entry.generate(entry.parameters.resolve(SMALL | given))
-    chosen = [each for each in entry.cases(core, seed=1) if each.name.split(":")[-1] in names]
-    assert len(chosen) >= len(names)
-    outcomes = run_bench(core, verilog(core), chosen, simulator="icarus", seed=1)
-    return {each.name: each.failure for each in outcomes if each.failure}
+def failures(kernel, names, **given):
+    return failed_cases(find(kernel), names, **SMALL | given)
 
 
 @pytest.mark.parametrize(
