@@ -33,7 +33,7 @@ class Timed:
     command: str
     answer: dict[str, Any]
     seconds: float
-    peak_megabytes: float  # of the largest single process
+    peak_megabytes: float  # of the largest single process, which starts as large as this one
 
 
 def timed(*arguments: object, cwd: Path) -> Timed:

@@ -197,6 +197,43 @@ def window_grid() -> str:
     return table(header, rows)
 
 
+def ad_census_accuracy() -> str:
+    record, kinds = load("ad_census"), ("bad", "float64_bad")
+    rows = [
+        (name, *(f"{pair[kind][mask]:.2f}" for kind in kinds for mask in MASKS))
+        for name, pair in record["pairs"].items()
+    ]
+    fixed, floating = (f"**{record[key]:.2f}**" for key in ("mean", "float64_mean"))
+    rows.append(("**mean**", fixed, "", "", floating, "", ""))
+    moto = record["motorcycle"]
+    return table(("pair", *MASKS, *(f"float64 {mask}" for mask in MASKS)), rows) + (
+        f"\n\nOn Motorcycle the golden model has {moto['bad_1_percent']:.2f}% off by over 1, "
+        f"{moto['bad_2_percent']:.2f}% by over 2, and a mean error of "
+        f"{moto['mean_error_pixels']:.2f} pixels."
+    )
+
+
+def ad_census_simulated() -> str:
+    record = load("ad_census")
+    teddy, model = record["pairs"]["teddy"], record["model"]
+    kernels = teddy["kernels"] | {"aggregate": record["fused"]["kernels"]["aggregate"]}
+    rows = (
+        (
+            f"`{name}`",
+            each["jobs"],
+            f"{each['cycles']:,}",
+            *(f"{each[key] / 1e6:,.0f}" for key in ("bytes_read", "bytes_written")),
+        )
+        for name, each in kernels.items()
+    )
+    return table(("kernel", "jobs", "cycles", "MB read", "MB written"), rows) + (
+        f"\n\nIn all {teddy['cycles']:,} cycles, with {teddy['bytes_to_card'] / 1e6:.0f} MB sent "
+        f"to the card and {teddy['bytes_from_card'] / 1e6:.0f} MB fetched. Once built, the command "
+        f"takes {teddy['seconds']:.0f} s and at most {teddy['peak_megabytes']:,.0f} MB; with "
+        f"`--backend model`, {model['seconds']:.0f} s. These were timed on {record['machine']}."
+    )
+
+
 def headline() -> str:
     record = load("stereo")
     best, scores = record["routed"][-1], record["middlebury"]
@@ -205,7 +242,9 @@ def headline() -> str:
         f"- **Speed:** {best['fps']:.0f} frames a second at 640x480 with 64 disparities "
         f"({best['mde_per_second']:,.0f} MDE/s), from {best['logic_cells']:,} logic cells of an "
         f"ECP5 at {best['fmax_mhz']:.0f} MHz. OpenCV's StereoSGBM does "
-        f"{record['sgbm']['fps']:.0f} on one CPU thread."
+        f"{record['sgbm']['fps']:.0f} on one CPU thread.\n\n"
+        f"[`ad-census`](docs/ad-census.md) reaches {load('ad_census')['mean']:.1f}%, from kernels "
+        "on off-chip memory and refinement on a host."
     )
 
 
@@ -239,6 +278,8 @@ PARTS: dict[str, Callable[[], str]] = {
             stereo_generated,
             kernels_routed,
             window_grid,
+            ad_census_accuracy,
+            ad_census_simulated,
         )
     },
 }
