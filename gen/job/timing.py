@@ -114,6 +114,7 @@ def duration(core: JobCore, job: Job, memory: Memory) -> Duration:
     limits = [
         (compute_cycles(job) + resting, "datapath"),
         *((sum(each.beats for each in side), "port") for side in sides),
+        (compute_cycles(job) + sum(each.holdups for each in ports), "port"),
         (busy, "memory" if busy < 2 * at_peak else "bursts"),
         *((sum(e.commands for e in side) * Master.COMMAND_CYCLES, "bursts") for side in sides),
         *((each.commands * Bursts.CYCLES + each.runs, "bursts") for each in ports),
@@ -128,12 +129,14 @@ class _Traffic(NamedTuple):
     """What one port moves. `bursts` counts the commands of each length in beats.
 
     `pauses` are cycles in which it is not needed, and which cannot make up for a slow memory since
-    its queue is too short for what comes next.
+    its queue is too short for what comes next. `holdups` are cycles that the datapath waits, while
+    it does need the port, because its lanes are wider than a beat.
     """
 
     runs: int
     bursts: Mapping[int, float]
     pauses: int
+    holdups: int
 
     @classmethod
     def of(cls, job: Job, buffer: Buffer, bus: MemoryBus) -> "_Traffic":
@@ -146,13 +149,16 @@ class _Traffic(NamedTuple):
         for start in starts:
             ends = [start, *range(longest, start + beats, longest), start + beats]
             pieces.update(b - a for a, b in pairwise(ends))
-        pauses = 0
+        pauses = holdups = 0
         if buffer.once:
             order, lengths = job.kernel.order, _lengths(job.kernel.loops(_settings(job)))
             place = order.index(job.kernel.repeats)
+            needed = compute_cycles(job) // lengths[order[place]]
+            holdups = max(runs * beats - needed, 0)
             if runs * beats > bus.queue_beats * prod(lengths[each] for each in order[:place]):
-                pauses = compute_cycles(job) - compute_cycles(job) // lengths[order[place]]
-        return cls(runs, {n: count * runs / len(starts) for n, count in pieces.items()}, pauses)
+                pauses = compute_cycles(job) - needed
+        bursts = {n: count * runs / len(starts) for n, count in pieces.items()}
+        return cls(runs, bursts, pauses, holdups)
 
     @property
     def beats(self) -> float:

@@ -55,6 +55,14 @@ def test_the_model_is_within_five_percent_whether_or_not_memory_limits(kernel):
     assert gaps[0] < 1.05 < 2 < min(gaps[2:])
 
 
+def test_a_narrow_port_holds_up_both_phases_of_a_turn():
+    entry, ideal = find("turn"), MEMORIES["ideal"]
+    size = {"width": 128, "height": 128, "disparities": 4, "unroll": 2, "axi_width": 32}
+    core = entry.generate(entry.parameters.resolve(size))
+    counted = entry.simulated_cycles(core, entry.verilog(core).text, ideal)
+    assert entry.forecast(core, ideal).cycles == pytest.approx(counted, rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("given", "limit"),
     [
