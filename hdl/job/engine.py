@@ -15,6 +15,7 @@ from rasterloom.hdl.datapath import Pipeline, Record, Technology
 from rasterloom.hdl.job import control
 from rasterloom.hdl.job.passes import Buffer, Pass
 from rasterloom.hdl.memory import MEMORY_FAULTS, Format, Master, MemoryBus, Reader, Writer
+from rasterloom.hdl.relay import Relay
 
 # The buffers that one port serves, by the number of their pass.
 Users: TypeAlias = dict[int, Buffer]
@@ -132,6 +133,11 @@ class Engine(wiring.Component):
         """A beat enters when every reader that it needs has its lanes."""
         tick, moving, resting = self._schedule.o, Signal(), Signal()
         values = [port.values for _, port in self._readers]
+        if len(self._passes) > 1:  # Several datapaths spread over the chip, far from the readers.
+            for number, source in enumerate(values):
+                m.submodules[f"relay_{number}"] = relay = Relay(source.payload.shape())
+                wiring.connect(m, source, relay.i)
+                values[number] = relay.o
         fed = (each.valid | ~need for each, need in zip(values, tick.p.needs, strict=True))
         m.d.comb += tick.ready.eq(Cat(*fed, *(d.i.ready for d in self._datapaths), ~resting).all())
         m.d.comb += moving.eq(tick.valid & tick.ready)
