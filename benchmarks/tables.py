@@ -5,6 +5,7 @@ A part lies between `<!-- generated: NAME -->` and `<!-- end -->`.
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -234,6 +235,33 @@ def ad_census_simulated() -> str:
     )
 
 
+def ad_census_routed() -> str:
+    counts = ("logic_cells", "flip_flops", "block_rams", "multipliers")
+    rows = (
+        (
+            f"`{each['core']}`",
+            each["unroll"],
+            *(f"{each[key]:,}" for key in counts),
+            f"{each['fmax_mhz']:.1f}",
+            ("({:,})" if each["cycles_estimated"] else "{:,}").format(each["cycles_per_frame"]),
+        )
+        for each in load("ad_census_kernels")["routed"]
+    )
+    header = ("logic cells", "flip-flops", "block RAMs", "multipliers", "MHz", "cycles a frame")
+    return table(("core", "`--unroll`", *header), rows)
+
+
+def ad_census_model() -> str:
+    errors = defaultdict(list)
+    for sweeps in load("ad_census_sweeps")["sweeps"].values():
+        for point in (point for each in sweeps.values() for point in each["points"]):
+            errors[point["limited_by"]].append(
+                point["model_cycles"] / point["cycles_per_frame"] - 1
+            )
+    rows = ((name, len(each), f"{max(map(abs, each)):.1%}") for name, each in errors.items())
+    return table(("limited by", "points", "the model's largest error"), rows)
+
+
 def headline() -> str:
     record = load("stereo")
     best, scores = record["routed"][-1], record["middlebury"]
@@ -278,6 +306,8 @@ PARTS: dict[str, Callable[[], str]] = {
             stereo_generated,
             kernels_routed,
             window_grid,
+            ad_census_routed,
+            ad_census_model,
             ad_census_accuracy,
             ad_census_simulated,
         )
