@@ -10,7 +10,7 @@ Any two by two pixels lie in four different banks, so one read of each fetches t
 from collections.abc import Sequence
 
 from rasterloom.hdl.datapath import Expr, Range, Store, divide_by, pick, where
-from rasterloom.hdl.datapath.expr import narrow
+from rasterloom.hdl.datapath.expr import confine
 from rasterloom.hdl.window import Lag, Raster
 
 
@@ -59,8 +59,7 @@ class Band:
 
 
 def _bounded(value: Expr, limit: int) -> Expr:
-    bounds = Range(0, limit - 1)
-    return narrow(value.wrap_to(bounds), bounds)
+    return confine(value, Range(0, limit - 1))
 
 
 def _swapped(flag: Expr, first: Sequence[Expr], second: Sequence[Expr]) -> list[Expr]:

@@ -20,7 +20,7 @@ from rasterloom.hdl.datapath import (
     previous,
     where,
 )
-from rasterloom.hdl.datapath.expr import narrow
+from rasterloom.hdl.datapath.expr import confine
 
 ROWS, COLUMNS = AXES = 0, 1
 
@@ -100,7 +100,7 @@ class Raster:
         """A number that goes up by one with each line, whatever frame that is of."""
         loop = Loop(Range(0, modulus - 1), when=self._line_ends, initial=0)
         now = loop.previous
-        loop.close(where(now == modulus - 1, 0, narrow((now + 1).wrap_to(now.range), now.range)))
+        loop.close(where(now == modulus - 1, 0, confine(now + 1, now.range)))
         return self.earlier(now, lag.beats)
 
     def count(

@@ -20,6 +20,7 @@ Array: TypeAlias = NDArray[Any]
 ArrayOrFile: TypeAlias = Array | str | os.PathLike[str]
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
+EXACT_SUFFIXES = (".png", ".pgm", ".tif", ".tiff", ".bmp", ".npy")  # for one grey channel
 _FORMATS = ("PNG", "JPEG", "PPM", "TIFF", "BMP", "WEBP")
 _LUMA = np.array([19595, 38470, 7471])  # in 65,536ths, as Pillow has them
 

@@ -64,10 +64,7 @@ class Design:
         self._pixel = symbols(pixel_of(joined(self.inputs)), "pixel")
         self._settings = symbols(settings_layout(parameters.settings()), "settings", steady=True)
 
-        arguments = {}
-        for name, kind in types.items():
-            values = _array(getattr(self._pixel, name), kind.fraction, kind.shape)
-            arguments[name] = Pixels(values, 0, declared=kind)
+        arguments = _images(self._pixel, types)
         for name, form in parameters.forms().items():
             values = _array(getattr(self._settings, name), form.fraction, form.shape)
             arguments[name] = Pixels(values, None)
@@ -75,9 +72,8 @@ class Design:
         arguments |= {name: Pixels(value, None) for name, value in vars(steady).items()}
         late_ports = _ports("late", {name: kind.channels for name, kind in late.items()}, 1)
         self._late = Late(pixel_of(joined(late_ports)), lateness) if late else None
-        for name, kind in late.items():
-            pixel = getattr(symbols(pixel_of(joined(late_ports)), "late"), name)
-            arguments[name] = Pixels(_array(pixel, kind.fraction, kind.shape), 0, declared=kind)
+        if self._late:
+            arguments |= _images(symbols(self._late.pixel, "late"), late)
         with tracing(parameters):
             self.results = dict(body(arguments))
 
@@ -161,6 +157,13 @@ class Design:
                 f"{what} is {width}x{height}, and this core needs at least {columns}x{rows}; "
                 "use a larger frame, or a smaller window or another --border"
             )
+
+
+def _images(pixel: Record, types: Mapping[str, Type]) -> dict[str, Pixels]:
+    return {
+        name: Pixels(_array(getattr(pixel, name), kind.fraction, kind.shape), 0, declared=kind)
+        for name, kind in types.items()
+    }
 
 
 def _array(symbol: Any, fraction: int, shape: tuple[int, ...]) -> Any:

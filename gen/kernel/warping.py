@@ -8,7 +8,7 @@ from rasterloom.gen.kernel.frames import frame_op
 from rasterloom.gen.kernel.pixels import Pixels, elementwise, lift
 from rasterloom.gen.kernel.spatial import coordinates
 from rasterloom.hdl.datapath import DatapathError, Expr, Range, maximum, minimum, unpack, where
-from rasterloom.hdl.datapath.expr import narrow
+from rasterloom.hdl.datapath.expr import confine
 from rasterloom.hdl.window import AXES
 
 LARGEST_WARP = 256  # rows, up or down
@@ -47,7 +47,7 @@ def _sampled(value: Expr, dy: Expr, dx: Expr, y: Expr, x: Expr, height: Expr, wi
 
 def _split(position: Expr, bounds: Range) -> tuple[Expr, Expr]:
     """The whole part, known to be within `bounds`, and the rest."""
-    whole = narrow(position.round(mode="floor").wrap_to(bounds), bounds)
+    whole = confine(position.round(mode="floor"), bounds)
     return whole, position.wrap(position.fraction) if position.fraction else position * 0
 
 
@@ -55,4 +55,4 @@ def _between(first: Expr, second: Expr, share: Expr) -> Expr:
     """Beyond the frame `second` is undefined, and then its share is zero."""
     mixed = first + share * where(share == 0, 0, second - first)
     lo, hi = (end << mixed.fraction - first.fraction for end in first.range)
-    return narrow(mixed.wrap_to(Range(lo, hi)), Range(lo, hi))
+    return confine(mixed, Range(lo, hi))

@@ -109,9 +109,8 @@ def normalise(operands: Sequence[Operand], bits: int) -> tuple[list[Expr], Expr]
 
     def moved(value: Expr) -> Expr:
         signed = value.range.signed
-        for bit in reversed(
-            range(places.range.width)
-        ):  # Long moves first leave fewer bits to move.
+        # Long moves first leave fewer bits to move.
+        for bit in reversed(range(places.range.width)):
             value = where(places.bits(bit), value >> (1 << bit), value)
             value = value.wrap(bits - 2 + signed + (1 << bit), signed=signed)
         return value

@@ -235,6 +235,11 @@ def narrow(value: Expr, bounds: Range) -> Expr:
     return apply(Op.NARROW, [value], bounds).scaled(value.fraction)
 
 
+def confine(value: Expr, bounds: Range) -> Expr:
+    """`value` in only the bits of `bounds`, which it keeps to wherever it is used."""
+    return narrow(value.wrap_to(bounds), bounds)
+
+
 def align(*operands: Operand) -> tuple[list[Expr], int]:
     """The operands as integers on one scale, and the fraction bits of that scale."""
     values = [as_expr(each) for each in operands]

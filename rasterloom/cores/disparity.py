@@ -12,6 +12,7 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import Options, input_file, option, output_file
 from rasterloom.sim.disparity import accuracy, colour_disparity, encode_disparity, read_disparity
 from rasterloom.sim.images import (
+    EXACT_SUFFIXES,
     PICTURE_SUFFIXES,
     Array,
     ArrayOrFile,
@@ -40,7 +41,7 @@ class DisparityOptions(Options):
     preview: Path | None = output_file("a colour picture of them", PICTURE_SUFFIXES)
     mask: Path | None = output_file(
         "which pixels were measured (255, or true in .npy) and not filled",
-        (".png", ".pgm", ".tif", ".tiff", ".bmp", ".npy"),
+        EXACT_SUFFIXES,
     )
     truth: ArrayOrFile | None = input_file("true disparities, to print the accuracy")
     truth_scale: float | None = option(

@@ -24,6 +24,7 @@ from rasterloom.sim.flow import accuracy, colour_flow, encode_flow, fast_motion,
 from rasterloom.sim.footage import is_video, read_footage
 from rasterloom.sim.golden import flow as golden
 from rasterloom.sim.images import (
+    EXACT_SUFFIXES,
     PICTURE_SUFFIXES,
     Array,
     ArrayOrFile,
@@ -41,9 +42,7 @@ class FlowOptions(Options):
         (".flo", ".npy", ".png", ".csv"),
     )
     preview: Path | None = output_file("a picture of it, by the colour wheel", PICTURE_SUFFIXES)
-    confidence: Path | None = output_file(
-        "each pixel's confidence, 0 to 255", (".png", ".pgm", ".tif", ".tiff", ".bmp", ".npy")
-    )
+    confidence: Path | None = output_file("each pixel's confidence, 0 to 255", EXACT_SUFFIXES)
     truth: ArrayOrFile | None = input_file("the true flow, to print the accuracy")
     input_bits: int | None = input_bits_option()
 
