@@ -140,7 +140,8 @@ class Live(Harness):
         pins = {name: buffer(name, port) for name, port in vars(camera).items()}
         m.domains.camera = ClockDomain()
         m.submodules.camera_reset = ResetSynchronizer(ResetSignal(), domain="camera")
-        sda, bits = Signal(), Signal(8)
+        sda = Signal()
+        bits = Signal(8)
         m.d.comb += [
             ClockSignal("camera").eq(pins["pclk"].i),
             pins["reset"].o.eq(ResetSignal()),

@@ -90,7 +90,8 @@ class Screen(wiring.Component):
 
     def _store(self, m: Module, buffer: FrameBuffer) -> None:
         """The rulers work a cycle behind, so that they can start with a frame's first beat."""
-        source, valid = self._shade.o, Signal()
+        source = self._shade.o
+        valid = Signal()
         beat: Any = Signal.like(source.payload, reset_less=True)
         m.d.comb += source.ready.eq(~buffer.almost_full)
         taken = source.valid & source.ready

@@ -64,7 +64,8 @@ class _Pins(Elaboratable):
         self._module, self._harness, self._plls, self._board = module, harness, plls, board
 
     def elaborate(self, platform: Any) -> Module:
-        m, locked = Module(), Signal(len(self._plls))
+        m = Module()
+        locked = Signal(len(self._plls))
         pin = platform.request(platform.default_clk, dir="-")
         crystal = pin.io  # An iCE40's PLL takes the pad itself, which only one cell can have.
         if len(self._plls) > 1:

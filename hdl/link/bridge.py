@@ -50,7 +50,9 @@ class Bridge(wiring.Component):
     def _obey(self, m: Module) -> None:
         pins, beat_bits = self._pins, sum(port.data_bits for port in self._inputs)
         body = Signal(max(beat_bits, 8 * ACCESS_BYTES * self._has_bus), reset_less=True)
-        marks, kind, left = Signal(2), Signal(Kind), Signal(range(len(body) // 8 + 1))
+        marks = Signal(2)
+        kind = Signal(Kind)
+        left = Signal(range(len(body) // 8 + 1))
         offers = {f"{port.prefix}_t": Kind.BEAT for port in self._inputs}
         m.d.comb += Cat(pins[f"{each}data"] for each in offers).eq(body[-beat_bits:])
         m.d.comb += [Cat(pins[f"{each}user"], pins[f"{each}last"]).eq(marks) for each in offers]

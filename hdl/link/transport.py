@@ -47,9 +47,15 @@ class Transport(wiring.Component):
         byte, arrived, ended = self._unescape(m)
         send, closing = self._escape(m)
 
-        length, taken, filled, sent = (Signal(range(PACKET_BYTES)) for _ in range(4))
-        number, previous, fetched = Signal(8), Signal(8, init=RESET), Signal()
-        quiet, trailer, count = Signal(_QUIET_BITS + 1), Signal(8 * _TRAILER_BYTES), Signal(2)
+        length, taken, filled, sent = (
+            Signal(range(PACKET_BYTES), name=n) for n in ("length", "taken", "filled", "sent")
+        )
+        number = Signal(8)
+        previous = Signal(8, init=RESET)
+        fetched = Signal()
+        quiet = Signal(_QUIET_BITS + 1)
+        trailer = Signal(8 * _TRAILER_BYTES)
+        count = Signal(2)
         m.d.comb += [request.read.eq(1), request.read_address.eq(taken + 1), answer.read.eq(1)]
         m.d.comb += [request.write_address.eq(length), request.write_data.eq(byte)]
         m.d.comb += [answer.write_address.eq(filled), answer.read_address.eq(sent)]
@@ -143,8 +149,11 @@ class Transport(wiring.Component):
 
     def _unescape(self, m: Module) -> tuple[Signal, Signal, Signal]:
         """A packet's bytes, a pulse with each, and a pulse at its end."""
-        raw, byte = self._receiver.byte, Signal(8)
-        arrived, ended, escaped = Signal(), Signal(), Signal()
+        raw = self._receiver.byte
+        byte = Signal(8)
+        arrived = Signal()
+        ended = Signal()
+        escaped = Signal()
         m.d.sync += byte.eq(Mux(escaped, Mux(raw == ESCAPED[END], END, ESCAPE), raw))
         m.d.sync += arrived.eq(self._receiver.valid & ~raw.matches(END, ESCAPE))
         m.d.sync += ended.eq(self._receiver.valid & (raw == END))
@@ -155,7 +164,9 @@ class Transport(wiring.Component):
     def _escape(self, m: Module) -> tuple[Any, Signal]:
         """Bytes to send, as a stream that lowers its own `valid`. The flag sends `END`."""
         send: Any = stream.Signature(8).create()
-        line, closing, escaped = self._transmitter.i, Signal(), Signal()
+        line = self._transmitter.i
+        closing = Signal()
+        escaped = Signal()
         special = send.payload.matches(END, ESCAPE) & ~closing
         second = Mux(send.payload == END, ESCAPED[END], ESCAPED[ESCAPE])
         m.d.comb += [line.valid.eq(send.valid), send.ready.eq(line.ready & (escaped | ~special))]

@@ -22,9 +22,11 @@ class Receiver(wiring.Component):
         super().__init__({"rx": In(1, init=1), "byte": Out(8), "valid": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
-        m, line = Module(), Signal(init=1)
+        m = Module()
+        line = Signal(init=1)
         m.submodules.synchroniser = FFSynchronizer(self.rx, line, init=1)
-        wait, left = Signal(range(self._divisor)), Signal(range(_BITS + 1))
+        wait = Signal(range(self._divisor))
+        left = Signal(range(_BITS + 1))
         m.d.sync += [self.valid.eq(0), wait.eq(wait - 1)]
         with m.If(left == 0):
             m.d.sync += wait.eq(self._divisor // 2 - 1)
@@ -50,8 +52,10 @@ class Transmitter(wiring.Component):
         super().__init__({"i": In(stream.Signature(8)), "tx": Out(1, init=1)})
 
     def elaborate(self, platform: Any) -> Module:
-        m, rest = Module(), Signal(8)
-        wait, left = Signal(range(self._divisor)), Signal(range(_BITS))
+        m = Module()
+        rest = Signal(8)
+        wait = Signal(range(self._divisor))
+        left = Signal(range(_BITS))
         m.d.sync += wait.eq(wait - 1)
         with m.If(self.i.ready):
             m.d.sync += [wait.eq(self._divisor - 1), left.eq(_BITS - 1), rest.eq(self.i.payload)]

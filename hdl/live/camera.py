@@ -61,13 +61,16 @@ class Camera(wiring.Component):
             self.o.valid.eq(queue.r_rdy),
             queue.r_en.eq(self.o.ready),
         ]
-        enabled, overflow, short = Signal(), Signal(), Signal()
+        enabled = Signal()
+        overflow = Signal()
+        short = Signal()
         m.submodules.enable = FFSynchronizer(self.enable, enabled, o_domain="camera")
         m.submodules.faults = FFSynchronizer(Cat(overflow, short), Cat(self.overflow, self.short))
 
         pixel = Signal.like(beat.pixels[0])
         taken, in_frame = self._sample(m, pixel)
-        x, y = Signal(range(self._columns.cells)), Signal(range(self._rows.cells))
+        x = Signal(range(self._columns.cells))
+        y = Signal(range(self._rows.cells))
         m.d.comb += [beat.user.eq((x == 0) & (y == 0)), beat.last.eq(x == self._columns.cells - 1)]
         written, last_row = queue.w_en & queue.w_rdy, y == self._rows.cells - 1
         with m.If(written):
@@ -98,8 +101,11 @@ class Camera(wiring.Component):
 
     def _sample(self, m: Module, pixel: Any) -> tuple[Any, Signal]:
         """Drive `pixel`. Returns whether it is one to take, and whether a frame is under way."""
-        word, second = Signal(16), Signal()
-        in_line, was_in_line, in_frame = Signal(), Signal(), Signal()
+        word = Signal(16)
+        second = Signal()
+        in_line = Signal()
+        was_in_line = Signal()
+        in_frame = Signal()
         m.d.camera += [
             word.eq(Cat(self.data, word)),
             in_line.eq(self.line_valid),

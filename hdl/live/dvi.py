@@ -59,7 +59,8 @@ class Transmitter(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        x, y = Signal(range(sum(COLUMNS))), Signal(range(sum(ROWS)))
+        x = Signal(range(sum(COLUMNS)))
+        y = Signal(range(sum(ROWS)))
         m.d.comb += self.line_ends.eq(x == sum(COLUMNS) - 1)
         m.d.comb += self.frame_ends.eq(self.line_ends & (y == sum(ROWS) - 1))
         m.d.pixel += x.eq(Mux(self.line_ends, 0, x + 1))
@@ -81,7 +82,9 @@ class Transmitter(wiring.Component):
 
     def _serialise(self, m: Module, words: list[Value]) -> None:
         """The words hold for five fast cycles. They are taken in the middle of that time."""
-        begun, seen, turn = Signal(), Signal(), Signal(4)
+        begun = Signal()
+        seen = Signal()
+        turn = Signal(4)
         # Taking the phase only once keeps a doubtful sample from making a word short or long.
         m.d.pixel += begun.eq(1)
         m.submodules.phase = FFSynchronizer(begun, seen, o_domain="serial")
@@ -105,7 +108,8 @@ def _encode(m: Module, byte: Value, *, control: Any, active: Value) -> Signal:
     m.d.comb += calm.eq(Cat(byte[: n + 1].xor() ^ (~use_xor & n % 2) for n in range(8)))
 
     # Both count half of how many more ones than zeros there are.
-    excess, balance = Signal(signed(4)), Signal(signed(5))
+    excess = Signal(signed(4))
+    balance = Signal(signed(5))
     m.d.comb += excess.eq(_ones(calm) - 4)
     invert = Mux((balance == 0) | (excess == 0), ~use_xor, (balance < 0) == (excess < 0))
 

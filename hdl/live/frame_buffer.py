@@ -57,7 +57,8 @@ class FrameBuffer(wiring.Component):
             ram.read_address.eq(self.read_address),
         ]
 
-        collided, written = Signal(), Signal.like(self.write_data, reset_less=True)
+        collided = Signal()
+        written = Signal.like(self.write_data, reset_less=True)
         m.d.pixel += collided.eq(ram.write & (ram.write_address == ram.read_address))
         m.d.pixel += written.eq(ram.write_data)
         m.d.comb += self.read_data.eq(Mux(collided, written, ram.read_data))

@@ -39,10 +39,8 @@ class Sccb(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        timer, time = (
-            Signal(range(self._quarter)),
-            Signal(range(4 * _SLOT_BITS * len(self._messages))),
-        )
+        timer = Signal(range(self._quarter))
+        time = Signal(range(4 * _SLOT_BITS * len(self._messages)))
         quarter, bit, slot = time[:2], time[2:9], time[9:]
         m.d.sync += timer.eq(timer - 1)
         with m.If((timer == 0) & ~self.done):
@@ -50,7 +48,9 @@ class Sccb(wiring.Component):
             m.d.sync += self.done.eq(time == 4 * _SLOT_BITS * len(self._messages) - 1)
 
         # A new slot's first bit is left idle, while its message is fetched.
-        message, at, sending = Signal(_STOP + 1), Signal(5), Signal()
+        message = Signal(_STOP + 1)
+        at = Signal(5)
+        sending = Signal()
         m.d.sync += message.eq(Array(Const(each, _STOP + 1) for each in self._messages)[slot])
         phase = Signal.like(quarter)
         m.d.sync += [at.eq(bit - 1), phase.eq(quarter)]

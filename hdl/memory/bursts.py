@@ -3,13 +3,13 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.memory.bus import MemoryBus
+from rasterloom.hdl.stream.block import StreamBlock
 
 
-class Bursts(wiring.Component):
+class Bursts(StreamBlock):
     """A run has an `address` in beats, a `length` less one, and a flag on the `last`.
 
     Bursts end at multiples of the longest, which keeps them inside their page. Each costs one
@@ -21,21 +21,12 @@ class Bursts(wiring.Component):
 
     CYCLES = 3
 
-    i: stream.Interface
-    o: stream.Interface
     refund: Signal
     finished: Signal
 
     def __init__(self, run: Any, bus: MemoryBus, *, credit: int) -> None:
         self._bus, self._credit = bus, credit
-        super().__init__(
-            {
-                "i": In(stream.Signature(run)),
-                "o": Out(stream.Signature(bus.burst)),
-                "refund": In(1),
-                "finished": Out(1),
-            }
-        )
+        super().__init__(run, bus.burst, refund=In(1), finished=Out(1))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

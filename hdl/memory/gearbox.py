@@ -4,11 +4,13 @@ from math import lcm
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import stream
+from amaranth.lib.wiring import In
+
+from rasterloom.hdl.stream.block import StreamBlock
 
 
-class Gearbox(wiring.Component):
+class Gearbox(StreamBlock):
     """The same bits in words of another width, low bits first, at the narrower side's full rate.
 
     It gathers words up to a common multiple of the widths, and deals that out. Where one width
@@ -18,14 +20,11 @@ class Gearbox(wiring.Component):
     the last of its wide one, whose other bits mean nothing.
     """
 
-    i: stream.Interface
-    o: stream.Interface
     line_ends: Signal
 
     def __init__(self, from_bits: int, to_bits: int, *, lines: bool = False) -> None:
         self._bits, self._lines = lcm(from_bits, to_bits), lines
-        streams = {"i": In(stream.Signature(from_bits)), "o": Out(stream.Signature(to_bits))}
-        super().__init__({**streams, **({"line_ends": In(1)} if lines else {})})
+        super().__init__(from_bits, to_bits, **({"line_ends": In(1)} if lines else {}))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

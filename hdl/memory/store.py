@@ -5,14 +5,14 @@ from math import ceil
 from typing import Any
 
 from amaranth.hdl import Module, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data
 
 from rasterloom.hdl.memory.bus import MemoryBus
 from rasterloom.hdl.memory.frames import FrameReader, FrameWriter
+from rasterloom.hdl.stream.block import StreamBlock
 
 
-class FrameStore(wiring.Component):
+class FrameStore(StreamBlock):
     """A video stage whose memory starts `offset` beats after the setting `memory_page`.
 
     The shell joins its `readers` and `writers` to a `Master`.
@@ -23,10 +23,6 @@ class FrameStore(wiring.Component):
 
     USUAL_WAIT = 32
 
-    i: stream.Interface
-    o: stream.Interface
-    settings: Any
-
     readers: Sequence[FrameReader]
     writers: Sequence[FrameWriter]
 
@@ -34,13 +30,7 @@ class FrameStore(wiring.Component):
         self, layout: Any, output: Any, *, settings: data.StructLayout, bus: MemoryBus, offset: int
     ) -> None:
         self._bus, self._offset = bus, offset
-        super().__init__(
-            {
-                "i": In(stream.Signature(layout)),
-                "o": Out(stream.Signature(output)),
-                "settings": In(settings),
-            }
-        )
+        super().__init__(layout, output, settings)
 
     @property
     def peak_bytes(self) -> int:

@@ -7,9 +7,9 @@ from operator import and_
 from typing import Any
 
 from amaranth.hdl import Module
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data, wiring
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency, Rate
 
 
@@ -18,25 +18,15 @@ def output_of(stage: Any) -> Any:
     return stage.o.payload.shape()
 
 
-class Chain(wiring.Component):
+class Chain(StreamBlock):
     """Connects each stage's `o` to the next one's `i`, and hands `settings` to those that ask."""
-
-    i: stream.Interface
-    o: stream.Interface
-    settings: Any
 
     def __init__(self, stages: Mapping[str, Any], *, settings: data.StructLayout) -> None:
         self.stages = stages
         ordered = list(stages.values())
         self.latency = sum((stage.latency for stage in ordered), Latency())
         self.rate = reduce(and_, (each.rate for each in ordered if hasattr(each, "rate")), Rate())
-        super().__init__(
-            {
-                "i": In(stream.Signature(ordered[0].i.payload.shape())),
-                "o": Out(stream.Signature(output_of(ordered[-1]))),
-                "settings": In(settings),
-            }
-        )
+        super().__init__(ordered[0].i.payload.shape(), output_of(ordered[-1]), settings)
 
     def leaves(self) -> list[Any]:
         """Its stages in order, with those of any chains among them."""

@@ -3,21 +3,18 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 
 
-class Pad(wiring.Component):
+class Pad(StreamBlock):
     """Follows each line with so many `zeros`, at one pixel a beat. Its outputs are registers."""
-
-    i: stream.Interface
-    o: stream.Interface
 
     def __init__(self, layout: data.StructLayout, *, zeros: int) -> None:
         self._zeros, self.latency = zeros, Latency(cycles=zeros + 1)
-        super().__init__({"i": In(stream.Signature(layout)), "o": Out(stream.Signature(layout))})
+        super().__init__(layout, layout)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

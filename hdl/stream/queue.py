@@ -3,17 +3,17 @@
 from typing import Any
 
 from amaranth.hdl import Module, Shape, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import Out
 
 from rasterloom.hdl.ram import Ram
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 
 # Words in use when beats merely pass through, one a cycle, plus the lag of the level's count.
 _PASSING = 6
 
 
-class Queue(wiring.Component):
+class Queue(StreamBlock):
     """First in, first out, one beat a cycle, for a backlog of at least `depth` beats.
 
     `i.ready`, `o.valid` and `o.payload` are registers; the first two are low in reset, and the
@@ -27,8 +27,6 @@ class Queue(wiring.Component):
     LATENCY = 3
     latency = Latency(cycles=LATENCY)
 
-    i: stream.Interface
-    o: stream.Interface
     almost_full: Signal
 
     def __init__(self, layout: Any, *, depth: int = 0, reserve: int = 0) -> None:
@@ -36,13 +34,7 @@ class Queue(wiring.Component):
         self._words = 1 << (depth + reserve + _PASSING - 1).bit_length()
         self._reserve = reserve
         self._width = Shape.cast(layout).width
-        super().__init__(
-            {
-                "i": In(stream.Signature(layout)),
-                "o": Out(stream.Signature(layout)),
-                "almost_full": Out(1, init=1),
-            }
-        )
+        super().__init__(layout, layout, almost_full=Out(1, init=1))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -3,17 +3,17 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Shape, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data, wiring
 
 from rasterloom.hdl.ram import Ram
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
 
 _READING = 3  # cycles from an address to the queue
 
 
-class Reverse(wiring.Component):
+class Reverse(StreamBlock):
     """Takes beats of a `word`, a flag `last` that ends a line, and a `note` that comes with that.
 
     Gives each whole line's words from last to first, with its `note`, and `first` and `last` set at
@@ -21,15 +21,12 @@ class Reverse(wiring.Component):
     each other, so the memory is no larger than the `longest` line.
     """
 
-    i: stream.Interface
-    o: stream.Interface
-
     def __init__(self, layout: data.StructLayout, *, longest: int) -> None:
         self._bits = (longest + 1).bit_length()
         output = data.StructLayout({**layout.members, "first": 1})
         self._queue = Queue(output, reserve=_READING + 1)
         self.latency = Latency(cycles=_READING + Queue.LATENCY + 3)  # from a line's last word
-        super().__init__({"i": In(stream.Signature(layout)), "o": Out(stream.Signature(output))})
+        super().__init__(layout, output)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

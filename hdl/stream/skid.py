@@ -3,22 +3,19 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Shape, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+
+from rasterloom.hdl.stream.block import StreamBlock
 
 
-class SkidBuffer(wiring.Component):
+class SkidBuffer(StreamBlock):
     """Two words, used in turn, at one beat a cycle and one cycle late.
 
     `i.ready` and `o.valid` are registers. Unlike a `Queue`'s, `o.ready` steers no data.
     """
 
-    i: stream.Interface
-    o: stream.Interface
-
     def __init__(self, layout: Any) -> None:
         self._width = Shape.cast(layout).width
-        super().__init__({"i": In(stream.Signature(layout)), "o": Out(stream.Signature(layout))})
+        super().__init__(layout, layout)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

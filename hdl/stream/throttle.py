@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth.hdl import Const, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 
 
@@ -15,7 +15,7 @@ def slotted(layout: Any, slots: int) -> data.StructLayout:
     return data.StructLayout({"beat": layout, "slot": range(slots)})
 
 
-class Throttle(wiring.Component):
+class Throttle(StreamBlock):
     """Numbers beats by their `slot` in a round, and leaves so many `bubbles` after some.
 
     `waits` has a flag for each slot. With `repeat`, one beat fills a whole round.
@@ -24,21 +24,19 @@ class Throttle(wiring.Component):
         cycles: of a round.
     """
 
-    i: stream.Interface
-    o: stream.Interface
-
     latency = Latency()
 
     def __init__(self, layout: Any, waits: Sequence[bool], *, bubbles: int, repeat: bool) -> None:
         self._waits, self._bubbles, self._repeat = waits, bubbles, repeat
         self.cycles = len(waits) + bubbles * sum(waits)
-        output = slotted(layout, len(waits))
-        super().__init__({"i": In(stream.Signature(layout)), "o": Out(stream.Signature(output))})
+        super().__init__(layout, slotted(layout, len(waits)))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        count, slot = len(self._waits), Signal.like(self.o.p.slot)
-        last, waiting = Signal(init=count == 1), Signal(self._bubbles + 1)
+        count = len(self._waits)
+        slot = Signal.like(self.o.p.slot)
+        last = Signal(init=count == 1)
+        waiting = Signal(self._bubbles + 1)
         waits = Const(sum(flag << at for at, flag in enumerate(self._waits)), count)
         m.d.comb += [self.o.p.beat.eq(self.i.payload), self.o.p.slot.eq(slot)]
         m.d.comb += self.o.valid.eq(self.i.valid & ~waiting[0])

@@ -53,10 +53,6 @@ def rgb(bits: int = 8) -> tuple[Channel, ...]:
     return Channel("red", 2 * bits, bits), Channel("green", 0, bits), Channel("blue", bits, bits)
 
 
-GREY = (Channel("grey", 0, 8),)
-RGB = rgb()
-
-
 @dataclass(frozen=True)
 class VideoPort:
     """An AXI4-Stream Video port. Its signals are `<prefix>_tdata` and so on.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from amaranth.hdl import Cat, Module
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.chain import output_of
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.layouts import places
@@ -14,16 +14,12 @@ from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import pixel_of, video
 
 
-class Bypass(wiring.Component):
+class Bypass(StreamBlock):
     """Sends each pixel's `through` part through `block`, and queues its `aside` part to match.
 
     The block gives one pixel for each that it takes. Of its settings, those in `frozen` are tied
     off, and the others come from `settings`. Of its latency, it holds no pixels for `idle_rows`.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    settings: Any
 
     def __init__(
         self,
@@ -41,13 +37,7 @@ class Bypass(wiring.Component):
         self.latency, self.rate = wait + Latency(cycles=1), block.rate
         live = {k: v for k, v in block.settings.shape().members.items() if k not in frozen}
         output = video(data.StructLayout({"through": pixel_of(output_of(block)), "aside": aside}))
-        super().__init__(
-            {
-                "i": In(stream.Signature(layout)),
-                "o": Out(stream.Signature(output)),
-                "settings": In(data.StructLayout(live)),
-            }
-        )
+        super().__init__(layout, output, data.StructLayout(live))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

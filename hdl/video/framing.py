@@ -3,9 +3,10 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, ResetInserter, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import VideoPort, at_most, beats_of, video
@@ -33,7 +34,7 @@ def raw_video(port: VideoPort) -> data.StructLayout:
     )
 
 
-class Framer(wiring.Component):
+class Framer(StreamBlock):
     """Passes on frames of exactly `width` by `height`, padding and cutting as needed.
 
     It drops input until a frame begins, raises `waiting`, and holds the frame until `start`.
@@ -51,8 +52,6 @@ class Framer(wiring.Component):
     # From the making of a frame's last beat until the next frame's first is on offer.
     RESTART_CYCLES = 6
 
-    i: stream.Interface
-    o: stream.Interface
     width: Signal
     height: Signal
     waiting: Signal
@@ -68,19 +67,17 @@ class Framer(wiring.Component):
         depth = skew * beats_of(max_width, port.lanes) + _STARTING
         self._queue = Queue(raw_video(port), depth=depth, reserve=1)
         super().__init__(
-            {
-                "i": In(stream.Signature(raw_video(port))),
-                "o": Out(stream.Signature(video(port.pixel, port.lanes))),
-                "width": In(range(max_width + 1)),
-                "height": In(range(max_height + 1)),
-                "waiting": Out(1),
-                "alone": In(1),
-                "start": In(1),
-                "abandon": In(1),
-                "faults": Out(FAULT_LAYOUT),
-                "dropped": Out(1),
-                "admission": In(INPUT),
-            }
+            raw_video(port),
+            video(port.pixel, port.lanes),
+            width=In(range(max_width + 1)),
+            height=In(range(max_height + 1)),
+            waiting=Out(1),
+            alone=In(1),
+            start=In(1),
+            abandon=In(1),
+            faults=Out(FAULT_LAYOUT),
+            dropped=Out(1),
+            admission=In(INPUT),
         )
 
     def elaborate(self, platform: Any) -> Module:

@@ -3,34 +3,28 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data, stream
+from amaranth.lib.wiring import In
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.video import lanes_of
 
 
-class LateJoin(wiring.Component):
+class LateJoin(StreamBlock):
     """Adds the field `late` to a `sequenced` stream of one phase.
 
     `late` gives one beat of pixels for each real beat, and is asked for it `rows` lines afterwards.
     """
 
-    i: stream.Interface
     late: stream.Interface
-    o: stream.Interface
 
     latency = Latency()
 
     def __init__(self, beats: data.StructLayout, pixel: Any, *, rows: int) -> None:
         self._rows, pixels = rows, data.ArrayLayout(pixel, lanes_of(beats))
-        super().__init__(
-            {
-                "i": In(stream.Signature(beats)),
-                "late": In(stream.Signature(pixels)),
-                "o": Out(stream.Signature(data.StructLayout({**beats.members, "late": pixels}))),
-            }
-        )
+        output = data.StructLayout({**beats.members, "late": pixels})
+        super().__init__(beats, output, late=In(stream.Signature(pixels)))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -4,9 +4,9 @@ from math import ceil
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data, wiring
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.chain import Chain, output_of
 from rasterloom.hdl.stream.latency import Latency, Rate
 from rasterloom.hdl.stream.layouts import largest
@@ -16,16 +16,12 @@ from rasterloom.hdl.video import beats_of
 _SIDES = ("width", "height")
 
 
-class Reduced(wiring.Component):
+class Reduced(StreamBlock):
     """Takes frames that are a `factor`, a power of two, smaller each way than `settings` say.
 
     Each pixel that `block` makes of them becomes a square, which is cut at the frame's edge. A row
     goes round a queue until it has been repeated enough. `latency` and `rate` are of full size.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    settings: Any
 
     def __init__(self, block: Chain, factor: int, *, settings: data.StructLayout) -> None:
         self._block, self._factor = block, factor
@@ -38,13 +34,7 @@ class Reduced(wiring.Component):
             full_rate_width=(block.rate.full_rate_width - 1) * factor + 1,
             narrow_cycles_per_beat=ceil(block.rate.narrow_cycles_per_beat / factor),
         )
-        super().__init__(
-            {
-                "i": In(stream.Signature(block.i.payload.shape())),
-                "o": Out(stream.Signature(output_of(block))),
-                "settings": In(settings),
-            }
-        )
+        super().__init__(block.i.payload.shape(), output_of(block), settings)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -3,22 +3,19 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data, wiring
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import beats_of, lanes_of
 
 
-class Stretch(wiring.Component):
+class Stretch(StreamBlock):
     """Pixel (x, y) moves to (2x, 2y). The pixels between are arbitrary.
 
     A beat takes four cycles on average. A line of queue evens that out for the source.
     """
-
-    i: stream.Interface
-    o: stream.Interface
 
     latency = Latency(rows=1, cycles=Queue.LATENCY + 1)
 
@@ -26,7 +23,7 @@ class Stretch(wiring.Component):
         self._lanes = lanes_of(layout)
         self._columns = beats_of(2 * max_width, self._lanes)
         self._queue = Queue(layout, depth=beats_of(max_width, self._lanes))
-        super().__init__({"i": In(stream.Signature(layout)), "o": Out(stream.Signature(layout))})
+        super().__init__(layout, layout)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -22,7 +22,7 @@ from rasterloom.gen.ir import Range, variable
 from rasterloom.gen.toolchain import tools
 from rasterloom.hdl.live import Camera, Span
 from rasterloom.hdl.live.frame_buffer import FrameBuffer
-from rasterloom.hdl.video import GREY, VideoPort
+from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.kernel import correlate, u8
 
 SCENE = stereo_motorcycle()[0][:480, :640].astype(int)
@@ -110,7 +110,10 @@ def test_a_spoiled_frame_is_padded_and_flagged_and_the_next_is_exact(fault, kept
     m, beats, flags = Module(), [], {}
     m.domains += [ClockDomain("sync"), ClockDomain("camera")]
     m.submodules.camera = camera = Camera(
-        VideoPort("image", "", GREY), rows=Span(0, 1, 4), columns=Span(0, 1, 6), depth=9
+        VideoPort("image", "", (Channel("grey", 0, 8),)),
+        rows=Span(0, 1, 4),
+        columns=Span(0, 1, 6),
+        depth=9,
     )
 
     async def sensor(ctx):

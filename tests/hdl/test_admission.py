@@ -16,11 +16,11 @@ from rasterloom.hdl.axi.settings import (
     register_map,
     settings_layout,
 )
-from rasterloom.hdl.video import GREY, VideoPort, video
+from rasterloom.hdl.video import Channel, VideoPort, video
 from rasterloom.hdl.video.framing import FAULTS
 from rasterloom.hdl.video.shell import Shell, joined
 
-OUTPUT = VideoPort("result", "m_axis", GREY)
+OUTPUT = VideoPort("result", "m_axis", (Channel("grey", 0, 8),))
 
 
 class ShowsLevel(wiring.Component):
@@ -44,7 +44,9 @@ class Rig:
 
     def __init__(self, inputs, height, width, *, seed=0, extras=()):
         self.rng, self.size = random.Random(seed), (height, width)
-        self.inputs = [VideoPort(f"in{n}", f"s_axis_in{n}", GREY) for n in range(inputs)]
+        self.inputs = [
+            VideoPort(f"in{n}", f"s_axis_in{n}", (Channel("grey", 0, 8),)) for n in range(inputs)
+        ]
         settings = [
             Setting("height", range(1, 9), height, ""),
             Setting("width", range(1, 9), width, ""),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rasterloom.gen.export.files import elaborate
-from rasterloom.hdl.video import RGB, VideoPort
+from rasterloom.hdl.video import VideoPort, rgb
 from rasterloom.sim import runner
 from rasterloom.sim.beats import to_beats
 from rasterloom.sim.bench.cases import cases
@@ -12,7 +12,7 @@ from tests.circuits import miswired, noise, pointwise_core
 
 
 def test_rgb_is_green_blue_red_from_the_low_bits():
-    beats = to_beats(np.array([[[0xAA, 0xBB, 0xCC]]]), VideoPort("image", "s_axis", RGB))
+    beats = to_beats(np.array([[[0xAA, 0xBB, 0xCC]]]), VideoPort("image", "s_axis", rgb()))
     assert beats.words() == [0xAACCBB]
 
 

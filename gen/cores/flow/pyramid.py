@@ -87,7 +87,8 @@ class Pyramid(FrameStore):
     def elaborate(self, platform: Any) -> Module:
         m, whole = self._module(self._layout.pair.area)
         m.submodules.engine = self._engine
-        full, bank = Signal(2), Signal()  # the pairs of level 0 that wait, and the one in work
+        full = Signal(2)  # the pairs of level 0 that wait
+        bank = Signal()  # the one in work
         self._receive(m, whole, full)
         number = Signal(range(len(self._program)))
         step = self._decode(m, whole, number, bank)
@@ -115,7 +116,9 @@ class Pyramid(FrameStore):
 
     def _receive(self, m: Module, whole: Any, full: Signal) -> None:
         """Store each pair in the bank whose turn it is."""
-        writer, edges, bank, taking = self._arriving, self.i.p.edges, Signal(), Signal()
+        writer, edges = self._arriving, self.i.p.edges
+        bank = Signal()
+        taking = Signal()
         m.d.comb += [writer.i.payload.eq(self.i.payload), writer.i.valid.eq(self.i.valid & taking)]
         m.d.comb += [self.i.ready.eq(writer.i.ready & taking), writer.area.eq(whole)]
         m.d.comb += writer.area.address.eq(whole.address + self._bank(bank))

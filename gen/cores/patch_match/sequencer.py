@@ -10,16 +10,16 @@ The `first` patches wait in a ring. The `second` have two banks: one loads while
 from typing import Any
 
 from amaranth.hdl import EnableInserter, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data
 
 from rasterloom.gen.cores.patch_match.geometry import Geometry
 from rasterloom.gen.cores.patch_match.parameters import PatchParameters
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.video import EDGES, at_most, beats_of, pixel_of
 
 
-class Sequencer(wiring.Component):
+class Sequencer(StreamBlock):
     """Takes rows of patches, and gives a beat in every cycle, with these fields:
 
     load: a row of either patch, if it is `busy`. With a `whole` patch, where those go.
@@ -27,10 +27,6 @@ class Sequencer(wiring.Component):
     hold: the rotated patch is compared from the next beat on.
     compare: which word of the second patches, if it is `busy`; how many are `left` from there on.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    settings: Any
 
     def __init__(self, p: PatchParameters, layout: Any, *, settings: data.StructLayout) -> None:
         self._p, self._geometry = p, Geometry(p)
@@ -48,13 +44,7 @@ class Sequencer(wiring.Component):
             "hold": 1,
             "compare": data.StructLayout({**word, **compare}),
         }
-        super().__init__(
-            {
-                "i": In(stream.Signature(layout)),
-                "o": Out(stream.Signature(data.StructLayout(step))),
-                "settings": In(settings),
-            }
-        )
+        super().__init__(layout, data.StructLayout(step), settings)
 
     def cycles(self, patches: int, side: int) -> int:
         """From one frame to the next."""
@@ -67,7 +57,8 @@ class Sequencer(wiring.Component):
         load, rotate, compare = self.o.p.load, self.o.p.rotate, self.o.p.compare
         # With one bit more than a slot, these tell a full ring from an empty one.
         head, tail = (Signal(len(load.slot) + 1, name=name) for name in ("head", "tail"))
-        full, rotated = Signal(2), Signal()
+        full = Signal(2)
+        rotated = Signal()
         m.d.comb += [self.o.valid.eq(1), load.slot.eq(tail), rotate.slot.eq(head)]
         m.d.comb += self.o.p.hold.eq(rotated & ~compare.busy & full.bit_select(compare.bank, 1))
 
@@ -85,7 +76,8 @@ class Sequencer(wiring.Component):
 
     def _load(self, m: Module, tail: Signal, full: Signal, *, room: Any) -> None:
         """`taking` is a cycle late, which is safe: nothing is stored before a patch's last row."""
-        load, edges, taking = self.o.p.load, self.i.p.edges, Signal()
+        load, edges = self.o.p.load, self.i.p.edges
+        taking = Signal()
         m.d.sync += taking.eq(room & ~full.bit_select(load.bank, 1))
         m.d.comb += [self.i.ready.eq(taking & self.o.ready), load.busy.eq(taking & self.i.valid)]
         m.d.comb += [load.row.eq(self.i.p.pixels[0]), load.whole.eq(load.busy & edges.right)]
@@ -99,7 +91,8 @@ class Sequencer(wiring.Component):
 
     def _compare(self, m: Module, full: Signal) -> None:
         compare, lanes, patches = self.o.p.compare, self._p.unroll, self.settings.patches
-        edges, passes = compare.edges, Signal.like(compare.left)  # begun, in this frame
+        edges = compare.edges
+        passes = Signal.like(compare.left)  # begun, in this frame
         with m.If(~compare.busy):
             m.d.sync += [
                 compare.column.eq(0),

@@ -136,7 +136,9 @@ class Engine(wiring.Component):
 
     def _feed(self, m: Module, running: Value) -> None:
         """A beat enters when every reader that it needs has its lanes."""
-        tick, moving, waiting = self._schedule.o, Signal(), Signal()
+        tick = self._schedule.o
+        moving = Signal()
+        waiting = Signal()
         values = [port.values for _, port in self._readers]
         if len(self._nests) > 1:  # Several datapaths spread over the chip, far from the readers.
             for number, source in enumerate(values):

@@ -27,7 +27,8 @@ class JobShell(Top):
 
     def elaborate(self, platform: Any) -> Module:
         m, engine, registers = self.clocked(), self._engine, self._registers
-        idle, done = Signal(init=1), Signal()
+        idle = Signal(init=1)
+        done = Signal()
         m.submodules.engine = ResetInserter(idle)(engine)
         m.submodules.registers = registers
         self.attach(m, MEMORY_PREFIX, engine.axi)

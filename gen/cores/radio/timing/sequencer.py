@@ -3,10 +3,10 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib import data
 
 from rasterloom.gen.cores.radio.timing.parameters import TimingParameters
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.video import pixel_of
 
@@ -24,29 +24,28 @@ def stepped(p: TimingParameters, layout: Any) -> data.StructLayout:
     )
 
 
-class Sequencer(wiring.Component):
+class Sequencer(StreamBlock):
     """It leaves so many `bubbles` before each point, for the search to choose it.
 
     Attributes:
         cycles: from a frame's last sample to its last beat.
     """
 
-    i: stream.Interface
-    o: stream.Interface
-
     latency = Latency()
 
     def __init__(self, p: TimingParameters, layout: Any, *, bubbles: int) -> None:
         self._p, self._bubbles = p, max(bubbles, 1)
         self.cycles = p.evaluations * (self._bubbles + 2 * p.words + 2)
-        super().__init__(
-            {"i": In(stream.Signature(layout)), "o": Out(stream.Signature(stepped(p, layout)))}
-        )
+        super().__init__(layout, stepped(p, layout))
 
     def elaborate(self, platform: Any) -> Module:
         m, p, out = Module(), self._p, self.o.payload
-        word, lane, pilot = Signal.like(out.word), Signal.like(out.lane), Signal()
-        idle, point, final = Signal(range(self._bubbles)), Signal(range(p.evaluations)), Signal()
+        word = Signal.like(out.word)
+        lane = Signal.like(out.lane)
+        pilot = Signal()
+        idle = Signal(range(self._bubbles))
+        point = Signal(range(p.evaluations))
+        final = Signal()
         m.d.comb += [out.sample.eq(self.i.p.pixels[0]), out.final.eq(final)]
         m.d.comb += [out.word.eq(word), out.lane.eq(lane), out.pilot.eq(pilot)]
         m.d.sync += final.eq(point == p.evaluations - 1)
