@@ -1,12 +1,11 @@
 """`view`: the image that a camera between two others would see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.lang import Fixed, Pixels, maximum, offset, scatter, stack, u8, where, wrap
-from rasterloom.gen.lang.design import Design, pixel_type
-from rasterloom.gen.lang.parameters import KernelParameters
+from rasterloom.gen.lang.design import Design
 from rasterloom.gen.options import option
 from rasterloom.gen.parameters import ImageParameters, Parameters, color_option
 
@@ -53,8 +52,10 @@ class _Moved(NamedTuple):
 
 
 def generate(p: ViewParameters) -> VideoCore:
-    """The view core for `p`."""
+    return design(p).core("view", skew=p.skew)
 
+
+def design(p: ViewParameters) -> Design:
     def body(given: dict[str, Pixels]) -> dict[str, Pixels]:
         position = given["position"]
         images = [given[side].ravel() for side in ("left", "right")]
@@ -68,17 +69,12 @@ def generate(p: ViewParameters) -> VideoCore:
         landed = left.landed | right.landed
         colour = where(landed, blend, where(2 * position > 1, images[1], images[0]))
         depth = where(landed, p.disparities - maximum(left.nearness, right.nearness), 0)
-        return {"view": _filled(stack([*colour, depth]))[:-1].reshape(pixel.shape).astype(u8)}
+        return {
+            "view": _filled(stack([*colour, depth]))[:-1].reshape(given["left"].shape).astype(u8)
+        }
 
-    inner = KernelParameters.inside(p, "color")
-    pixel = pixel_type(inner)
-    types = {
-        "left": pixel,
-        "right": pixel,
-        "left_disparity": DISPARITY,
-        "right_disparity": DISPARITY,
-    }
-    return replace(Design(inner, types, body, settings=p.settings()).core("view", p), skew=p.skew)
+    maps = {"left_disparity": DISPARITY, "right_disparity": DISPARITY}
+    return Design(p, {"left": None, "right": None, **maps}, body)
 
 
 def _moved(p: ViewParameters, image: Pixels, disparity: Pixels, share: Pixels) -> _Moved:

@@ -22,7 +22,7 @@ from rasterloom.gen.lang import (
     table,
     window,
 )
-from rasterloom.gen.lang.design import Design, pixel_type
+from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.parameters import MOST_PIXELS, KernelParameters, lanes_by_axis
 from rasterloom.gen.options import flag, option
 from rasterloom.gen.parameters import Form, Parameters
@@ -234,4 +234,4 @@ def design(algorithm: Algorithm, parameters: WindowParameters) -> Design:
     def body(given: dict[str, Pixels]) -> dict[str, Pixels]:
         return algorithm(parameters, given["image"], given.get("load", weights))
 
-    return Design(parameters, {"image": pixel_type(parameters)}, body)
+    return Design(parameters, {"image": None}, body)

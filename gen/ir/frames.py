@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from rasterloom.gen.ir import Expr, Range, as_expr
+from rasterloom.gen.ir import Expr, Range, Record, as_expr, leaves
 from rasterloom.gen.ir.along import Below, Reduce, Skew, Slide, Stack, Take
 from rasterloom.gen.ir.expr import FLAG, align
-from rasterloom.gen.ir.graph import Axis, Node, Op
+from rasterloom.gen.ir.graph import Axis, Node, Op, described
 
 ROWS, COLUMNS = AXES = 0, 1
 
@@ -184,29 +184,23 @@ class Ranked:
     field: int
 
 
-class Stage(Protocol):
+@dataclass(frozen=True, eq=False, repr=False)
+class Stage:
     """A part of a core that keeps its own pace, on images that were halved `level` times.
 
-    Its settings that are `frozen` have these values, and the rest are those of the core.
+    Its `result` is made of the symbols of a `pixel` of this layout, and of the core's settings.
+    It has the core's schedule, unless it has `lanes` of its own.
     """
 
-    @property
-    def name(self) -> str: ...
+    name: str
+    level: int
+    least_size: Sequence[int]
+    pixel: Any
+    result: Record
+    lanes: Mapping[str, int] | None = None
 
-    @property
-    def level(self) -> int: ...
-
-    @property
-    def least_size(self) -> Sequence[int]: ...
-
-    @property
-    def frozen(self) -> Mapping[str, Any]: ...
-
-    def circuit(self, layout: Any, settings: Any, options: Mapping[str, Any]) -> Any:
-        """For pixels of `layout`. The `options` are those of `stencil`."""
-
-    def evaluate(self, planes: Sequence[Any], given: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Each field of its result, from those of its pixel and the settings `given`."""
+    def __repr__(self) -> str:
+        return f"{self.lanes} {described([each.node for each in leaves(self.result)])}"
 
 
 @dataclass(frozen=True)

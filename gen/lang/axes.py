@@ -11,7 +11,7 @@ from rasterloom.gen.ir import DatapathError, Expr, Range
 from rasterloom.gen.ir.along import Reduction, elements, index, reduced, slid, stacked, taken
 from rasterloom.gen.ir.graph import Axis, axes_of, require_budget
 from rasterloom.gen.lang.anchoring import anchored
-from rasterloom.gen.lang.context import declare_axis
+from rasterloom.gen.lang.context import trace
 from rasterloom.gen.lang.pixels import Pixels, elementwise, lift, stack
 from rasterloom.gen.lang.promotion import common_bits
 from rasterloom.gen.lang.types import whole_number
@@ -126,7 +126,9 @@ def axis(name: str, size: int) -> NamedAxis:
         raise DatapathError(f"{name} is the image's own axis; use another name")
     if not 1 <= whole_number(size, "an axis's size") <= LONGEST_AXIS:
         raise DatapathError(f"an axis has 1 to {LONGEST_AXIS:,} positions, not {size}")
-    declare_axis(named := Axis(name, int(size)))
+    named = trace().axes.setdefault(name, Axis(name, int(size)))
+    if named.size != size:
+        raise DatapathError(f"the axis {name} already has {named.size} positions; use another name")
     return NamedAxis(named)
 
 

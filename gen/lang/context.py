@@ -3,78 +3,34 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.ir.graph import Axis
 from rasterloom.gen.lang.parameters import KernelParameters
 
-_current: ContextVar[KernelParameters | None] = ContextVar("tracing", default=None)
-_sized: ContextVar[list[bool]] = ContextVar("sized")
-_axes: ContextVar[dict[str, Axis]] = ContextVar("axes")
-
 
 @dataclass
-class Masks:
-    """Whether `&` with a mask `narrows` the range of a signed value, and whether any was `seen`."""
+class Trace:
+    """One run of a kernel's function, and what that has shown beside its graph."""
 
-    narrows: bool
-    seen: bool = False
+    masks_narrow: bool = True  # whether `&` with a mask narrows the range of a signed value
+    masked: bool = False  # whether there was such a value
+    made_to_size: bool = False  # It depends on the frame's size, and would serve no other.
+    axes: dict[str, Axis] = field(default_factory=dict)
 
 
-_masks: ContextVar[Masks | None] = ContextVar("masks", default=None)
-
-
-def mask_narrows() -> bool:
-    """For a signed value that is being masked."""
-    masks = _masks.get() or Masks(narrows=True)
-    masks.seen = True
-    return masks.narrows
+_current: ContextVar[tuple[KernelParameters, Trace] | None] = ContextVar("tracing", default=None)
 
 
 @contextmanager
-def masking(*, narrows: bool) -> Iterator[Masks]:
-    token = _masks.set(masks := Masks(narrows))
+def tracing(parameters: KernelParameters, anew: Trace | None = None) -> Iterator[None]:
+    """Go on with the same trace under other `parameters`, or start one `anew`."""
+    token = _current.set((parameters, anew or trace()))
     try:
-        yield masks
+        yield
     finally:
-        _masks.reset(token)
-
-
-def made_to_size() -> None:
-    """Say that the kernel being traced depends on the frame's size, and would serve no other."""
-    _sized.get().append(True)
-
-
-@contextmanager
-def watching_size() -> Iterator[list[bool]]:
-    """A list that is not empty once `made_to_size` has been called."""
-    said: list[bool] = []
-    token = _sized.set(said)
-    try:
-        yield said
-    finally:
-        _sized.reset(token)
-
-
-def declare_axis(axis: Axis) -> None:
-    """Refuse a second axis of one name."""
-    axes = _axes.get(None)
-    if axes is not None and axes.setdefault(axis.name, axis) != axis:
-        raise DatapathError(
-            f"the axis {axis.name} already has {axes[axis.name].size} positions; use another name"
-        )
-
-
-@contextmanager
-def watching_axes() -> Iterator[dict[str, Axis]]:
-    """The axes that are declared meanwhile, by name."""
-    axes: dict[str, Axis] = {}
-    token = _axes.set(axes)
-    try:
-        yield axes
-    finally:
-        _axes.reset(token)
+        _current.reset(token)
 
 
 def is_tracing() -> bool:
@@ -82,15 +38,11 @@ def is_tracing() -> bool:
 
 
 def current() -> KernelParameters:
-    if parameters := _current.get():
-        return parameters
+    if found := _current.get():
+        return found[0]
     raise DatapathError("this works only inside a kernel; mark the function with @kernel")
 
 
-@contextmanager
-def tracing(parameters: KernelParameters) -> Iterator[None]:
-    token = _current.set(parameters)
-    try:
-        yield
-    finally:
-        _current.reset(token)
+def trace() -> Trace:
+    """Outside a kernel, it is one that nothing reads."""
+    return found[1] if (found := _current.get()) else Trace()

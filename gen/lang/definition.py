@@ -23,7 +23,7 @@ from rasterloom.gen.identifiers import (
 from rasterloom.gen.ir import DatapathError, Record
 from rasterloom.gen.ir.graph import WIDEST_VALUE, Source, attributed_to
 from rasterloom.gen.lang.context import current, is_tracing, tracing
-from rasterloom.gen.lang.design import Design, pixel_type
+from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.library import fixed
 from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.gen.lang.pixels import Pixels, lift
@@ -157,7 +157,7 @@ class Kernel:
 
     def design(self, parameters: KernelParameters) -> Design:
         """Trace the function. Whatever goes wrong in it is reported at its own file and line."""
-        types = {name: self.types.get(name) or pixel_type(parameters) for name in self.inputs}
+        types = {name: self.types.get(name) for name in self.inputs}
         own = self._signature.parameters.keys() & parameters.options()
 
         def body(traced: dict[str, Pixels]) -> dict[str, Pixels]:

@@ -1,9 +1,14 @@
-"""A traced algorithm with its ports. It becomes a core, or runs on arrays."""
+"""A traced algorithm with its ports. It becomes a core or a stage of one, or runs on arrays.
+
+Every kernel comes this way. `Kernel` reads the arguments from a function's signature, and a
+catalogue core, whose flags and registers are a class of their own, states them.
+"""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,17 +19,19 @@ from rasterloom.gen.backends.numpy.frames import Array, evaluate_frames
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError, users_datapath
 from rasterloom.gen.identifiers import check_field_name, check_identifier
-from rasterloom.gen.ir import DatapathError, Expr, Range, Record, leaves, symbols
+from rasterloom.gen.ir import DatapathError, Expr, Record, as_expr, leaves, symbols
+from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import align
+from rasterloom.gen.ir.frames import Stage
 from rasterloom.gen.ir.graph import WIDEST_VALUE, described, node_budget
 from rasterloom.gen.lang.anchoring import anchored_outputs
 from rasterloom.gen.lang.axes import unstack
-from rasterloom.gen.lang.context import masking, tracing, watching_axes, watching_size
+from rasterloom.gen.lang.context import Trace, is_tracing, tracing
 from rasterloom.gen.lang.parameters import KernelParameters, lanes_by_axis
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.tables import in_memory, registers
 from rasterloom.gen.lang.types import LARGEST_BITS, Type
-from rasterloom.gen.parameters import LEAST_WIDTH, Parameters
+from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters
 from rasterloom.gen.passes.geometry import Extent
 from rasterloom.gen.passes.multipliers import multiplier_budget
 from rasterloom.gen.targets import TARGETS
@@ -43,18 +50,13 @@ _SKEW = 2  # lines, between several inputs
 MOST_NODES = 1_000_000  # that tracing may make, whether or not an output needs them
 
 
-def pixel_type(parameters: KernelParameters) -> Type:
-    """The type of an input that does not declare one."""
-    return Type(parameters.bits, shape=(3,) if parameters.color == "rgb" else ())
-
-
 class Design:
     """`body`, traced for `parameters` and inputs of these `types`.
 
-    A design that runs inside a larger core may have `settings` other than the parameters', with
-    flat arrays, and
-    `late` inputs, which arrive `row_skew` rows after the rest. A bare `unroll` is of the axis
-    `unrolled`. If `strict`, a recurrence that is too slow is refused, and else gets a warning.
+    An input of no type has the parameters' `bits` and `color`. A design that runs inside a larger
+    core may have more `settings`, and `late` inputs, which arrive `row_skew` rows after the rest.
+    Inside a kernel, its registers are constants. A bare `unroll` is of the axis `unrolled`.
+    If `strict`, a recurrence that is too slow is refused, and else gets a warning.
 
     Attributes:
         results: each output as the body gave it.
@@ -64,8 +66,8 @@ class Design:
     @users_datapath()
     def __init__(
         self,
-        parameters: KernelParameters,
-        types: Mapping[str, Type],
+        parameters: ImageParameters,
+        types: Mapping[str, Type | None],
         body: Body,
         *,
         settings: Sequence[Setting] = (),
@@ -74,28 +76,28 @@ class Design:
         unrolled: str = "x",
         strict: bool = False,
     ) -> None:
-        self.parameters, self.types, late = parameters, types, late or {}
-        self._schedule = Schedule(
-            lanes_by_axis(parameters.unroll, unrolled), parameters.fold, strict
-        )
+        inner, late = KernelParameters.inside(parameters), late or {}
+        usual = Type(inner.bits, shape=(3,) if inner.color == "rgb" else ())
+        self.parameters, self.types = parameters, {n: t or usual for n, t in types.items()}
+        self._schedule = Schedule(lanes_by_axis(inner.unroll, unrolled), inner.fold, strict)
         lanes = self._schedule.lanes.get("x", 1)
-        self.inputs = _ports("s_axis", {n: t.channels for n, t in types.items()}, lanes)
+        self.inputs = _ports("s_axis", {n: t.channels for n, t in self.types.items()}, lanes)
         self._pixel = symbols(pixel_of(joined(self.inputs)), "pixel")
 
-        arguments, self._resets = _images(self._pixel, types), dict[str, Any]()
+        arguments, self._resets = _images(self._pixel, self.types), dict[str, Any]()
         shapes = {name: form.shape for name, form in parameters.forms().items()}
         for setting in (*parameters.settings(), *settings):
-            own = registers(setting)
-            self._resets |= zip(own, np.ravel(setting.reset), strict=True)
-            shape = shapes.get(setting.name, np.shape(setting.reset))
-            arguments[setting.name] = Pixels(np.array([*own.values()]).reshape(shape), None)
+            own, resets = registers(setting), np.ravel(setting.reset).tolist()
+            self._resets |= zip(own, resets, strict=True)
+            held = map(as_expr, resets) if is_tracing() else own.values()
+            array = _array([*held], setting.fraction, shapes.get(setting.name, ()))
+            arguments[setting.name] = Pixels(array, None)
         late_ports = _ports("late", {name: kind.channels for name, kind in late.items()}, 1)
         self._late = Late(pixel_of(joined(late_ports)), row_skew) if late else None
         if self._late:
             arguments |= _images(symbols(self._late.pixel, "late"), late)
-        with tracing(parameters), watching_size() as sized, watching_axes() as axes:
-            self.results, typed = _traced(body, arguments)
-        self.made_to_size = bool(sized)
+        self.results, typed = _traced(partial(body, arguments), inner, trace := Trace())
+        self.made_to_size, axes = trace.made_to_size, trace.axes
         if unknown := self._schedule.lanes.keys() - {"x", *axes}:
             raise InputError(
                 f"this core has no axis {min(unknown)} to unroll; use {' or '.join(['x', *axes])}"
@@ -156,9 +158,13 @@ class Design:
             late=self._late,
         )
 
-    def core(self, name: str, parameters: Parameters | None = None) -> VideoCore:
-        """`parameters` are those of the larger core, if the design has its settings."""
-        parameters = parameters or self.parameters
+    def stage(self, name: str) -> Stage:
+        """It as a part of a kernel, if it has one output."""
+        [result], pixel = self._values.values(), pixel_of(joined(self.inputs))
+        return Stage(name, 0, self._geometry.least_size, pixel, result, self._schedule.lanes)
+
+    def core(self, name: str, *, skew: int = _SKEW) -> VideoCore:
+        parameters = self.parameters
         self.require_size(*parameters.frame, "the frame")
         settings = parameters.settings(least_size=self.least_size)
         large = in_memory([each.node for each in leaves([*self._values.values()])], settings)
@@ -175,7 +181,7 @@ class Design:
                     f"{error.width}; use a wider frame, or less --unroll along x"
                 ) from None
             self.least_size = self.least_size[0], error.width
-            return self.core(name, parameters)
+            return self.core(name, skew=skew)
         return VideoCore(
             name=name,
             parameters=parameters,
@@ -184,7 +190,7 @@ class Design:
             inputs=self.inputs,
             outputs=self.outputs,
             output_sizes=lambda *size: [self.size_of(port.name, *size) for port in self.outputs],
-            skew=_SKEW if len(self.inputs) > 1 else 0,
+            skew=skew if len(self.inputs) > 1 else 0,
         )
 
     def require_size(self, height: int, width: int, what: str) -> None:
@@ -207,17 +213,20 @@ def _array(symbol: Any, fraction: int, shape: tuple[int, ...]) -> Any:
     return np.array([each.scaled(fraction) for each in leaves(symbol)], object).reshape(shape)
 
 
-def _traced(body: Body, arguments: dict[str, Pixels]) -> tuple[dict[str, Pixels], ...]:
+def _traced(
+    body: Callable[[], Mapping[str, Pixels]], parameters: KernelParameters, trace: Trace
+) -> tuple[dict[str, Pixels], ...]:
     """The outputs, and those from which they take any types that they do not declare.
 
     A masked signed value, such as `(a - 5) & 255`, had a signed port in the first release. To keep
     that port, a kernel with such a value is traced again as it was then.
     """
-    with node_budget(MOST_NODES), masking(narrows=True) as masks:
-        results = {name: unstack(each) for name, each in body(arguments).items()}
-    if masks.seen and not all(each.declared for each in results.values()):
-        with suppress(DatapathError), node_budget(MOST_NODES), masking(narrows=False):
-            released = {name: unstack(each) for name, each in body(arguments).items()}
+    with node_budget(MOST_NODES), tracing(parameters, trace):
+        results = {name: unstack(each) for name, each in body().items()}
+    if trace.masked and not all(each.declared for each in results.values()):
+        as_then = Trace(masks_narrow=False)
+        with suppress(DatapathError), node_budget(MOST_NODES), tracing(parameters, as_then):
+            released = {name: unstack(each) for name, each in body().items()}
             for each in released.values():
                 _laid_out(each, each)  # Refused if it is too wide for a port.
             return results, released
@@ -248,7 +257,7 @@ def _type_of(values: Sequence[Expr], declared: Type | None) -> Type:
     if declared:
         return declared
     raw, fraction = align(*values)
-    bounds = Range(min(each.range.lo for each in raw), max(each.range.hi for each in raw))
+    bounds = hull(raw)
     if bounds.width > LARGEST_BITS:
         message = (
             f"this output needs {bounds.width} bits, and {LARGEST_BITS} is the most; shift it right"

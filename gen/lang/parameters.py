@@ -1,7 +1,6 @@
 """The parameters that every core written as a kernel has."""
 
 from dataclasses import dataclass
-from typing import Self
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir.frames import BORDERS, Border
@@ -33,9 +32,13 @@ class KernelParameters(ImageParameters):
     color: str = color_option("grey", "channels of those inputs")
 
     @classmethod
-    def inside(cls, outer: ImageParameters, *also: str) -> Self:
-        """For a kernel in a core of other parameters: its size and part, and these `also`."""
-        return cls(**{n: getattr(outer, n) for n in ("width", "height", "target", "clock", *also)})
+    def inside(cls, outer: ImageParameters) -> "KernelParameters":
+        """Those of a core's that every kernel has."""
+        if isinstance(outer, KernelParameters):
+            return outer
+        return cls(
+            **{name: getattr(outer, name) for name in cls.options().keys() & outer.options()}
+        )
 
 
 def lanes_by_axis(unroll: int | str, chosen: str) -> dict[str, int]:

@@ -14,6 +14,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from rasterloom.gen import ir
 from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr
+from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import Rounding, align
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Coefficient, Margins, frame_op
 from rasterloom.gen.ir.graph import require_budget, require_width
@@ -436,7 +437,7 @@ def _foldable(values: Any) -> Any:
     raw, fraction = align(*values.flat)
     if any(each.constant is None for each in raw):
         return values
-    bounds = Range(min(each.range.lo for each in raw), max(each.range.hi for each in raw))
+    bounds = hull(raw)
     hidden = [frame_op(Coefficient(each.range.lo), [], bounds).scaled(fraction) for each in raw]
     return np.array(hidden, object).reshape(values.shape)
 

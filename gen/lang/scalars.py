@@ -15,7 +15,7 @@ from rasterloom.gen.ir import (
     where,
 )
 from rasterloom.gen.ir.expr import FLAG, Rounding, align, narrow
-from rasterloom.gen.lang.context import mask_narrows
+from rasterloom.gen.lang.context import trace
 from rasterloom.gen.lang.types import Type
 
 Overflow = Literal["saturate", "wrap"]
@@ -95,7 +95,8 @@ def bitwise_and(first: Expr, second: Expr) -> Expr:
     """Masking a signed value gives no more than the mask."""
     (a, b), fraction = align(first, second)
     masks = [each.range.hi for each in (a, b) if not each.range.signed]
-    narrows = len(masks) == 1 and mask_narrows()
+    trace().masked |= len(masks) == 1
+    narrows = len(masks) == 1 and trace().masks_narrow
     return (narrow(a & b, Range(0, masks[0])) if narrows else a & b).scaled(fraction)
 
 

@@ -1,6 +1,5 @@
 """Carries part of each pixel round a block whose timing is its own."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from amaranth.hdl import Cat, Module
@@ -17,34 +16,22 @@ from rasterloom.hdl.video import pixel_of, video
 class Bypass(StreamBlock):
     """Sends each pixel's `through` part through `block`, and queues its `aside` part to match.
 
-    The block gives one pixel for each that it takes. Of its settings, those in `frozen` are tied
-    off, and the others come from `settings`. Of its latency, it holds no pixels for `idle_rows`.
+    The block gives one pixel for each that it takes. Of its latency, it holds none for `idle_rows`.
     """
 
-    def __init__(
-        self,
-        layout: Any,
-        block: Any,
-        *,
-        frozen: Mapping[str, Any],
-        max_width: int,
-        idle_rows: int = 0,
-    ) -> None:
-        self._block, self._frozen = block, frozen
+    def __init__(self, layout: Any, block: Any, *, max_width: int, idle_rows: int = 0) -> None:
+        self._block = block
         aside, wait = pixel_of(layout)["aside"].shape, block.latency
         depth = (wait.rows - idle_rows) * max_width + wait.beats + wait.cycles
         self._queue = Queue(aside, depth=depth) if aside.size else None
         self.latency, self.rate = wait + Latency(cycles=1), block.rate
-        live = {k: v for k, v in block.settings.shape().members.items() if k not in frozen}
         output = video(data.StructLayout({"through": pixel_of(output_of(block)), "aside": aside}))
-        super().__init__(layout, output, data.StructLayout(live))
+        super().__init__(layout, output, block.settings.shape())
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.block = block = self._block
-        for name, _ in block.settings.shape():
-            value = self._frozen[name] if name in self._frozen else self.settings[name]
-            m.d.comb += block.settings[name].eq(value)
+        m.d.comb += block.settings.eq(self.settings)
 
         [entering], [leaving] = self.i.p.pixels, self.o.p.pixels
         pairs = zip(places(block.i.p.pixels), places(entering.through), strict=True)

@@ -15,7 +15,7 @@ from rasterloom.gen.cores.rectify.parameters import GRIDS, MapParameters
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.lang import fixed
-from rasterloom.gen.lang.context import made_to_size
+from rasterloom.gen.lang.context import trace
 from rasterloom.gen.lang.pixels import lift
 from rasterloom.gen.lang.samples import natural_format, to_frame
 from rasterloom.gen.options import Options, output_file
@@ -109,7 +109,7 @@ def _inline(p: RectifyParameters, images: Sequence[Any]) -> Any:
         raise DatapathError(f"rectify takes one image, not {len(images)}")
     if not p.mapped:
         raise DatapathError("inside a kernel, rectify has no registers; give it a calibration=")
-    made_to_size()
+    trace().made_to_size = True
     grids = {name: fixed(p.held(name), GRID_FRACTION) for name in GRIDS}
     return rectified(p, grids, lift(images[0]))
 

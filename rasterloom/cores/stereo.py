@@ -15,7 +15,7 @@ from rasterloom.cores.rectify import warped
 from rasterloom.entry import Product, Software
 from rasterloom.gen.calibration import SIDES
 from rasterloom.gen.cores.rectify.maps import views
-from rasterloom.gen.cores.stereo import StereoParameters, generate
+from rasterloom.gen.cores.stereo import StereoParameters, design, generate
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.lang.stages import call
@@ -107,7 +107,7 @@ def _check_format(output: Path | None, parameters: StereoParameters) -> None:
 def _inline(p: StereoParameters, images: Sequence[Any]) -> Any:
     if p.calibration:
         raise DatapathError("inside a kernel, put core('rectify', ...) in front of stereo")
-    return call(generate, model, p, images)
+    return call("stereo", design(p), images)
 
 
 ENTRY = VideoEntry(

@@ -13,7 +13,7 @@ from rasterloom.cores import disparity, stereo
 from rasterloom.entry import Product, pixel_rate
 from rasterloom.gen.calibration import SIDES
 from rasterloom.gen.cores.stereo.parameters import FACTOR, StereoParameters
-from rasterloom.gen.cores.view import ViewParameters, generate
+from rasterloom.gen.cores.view import ViewParameters, design, generate
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.lang.pixels import stack
 from rasterloom.gen.lang.stages import call
@@ -194,7 +194,7 @@ def _psnr(image: Array, truth: Array) -> float | None:
 
 
 def _inline(p: ViewParameters, images: Sequence[Any]) -> Any:
-    channels = [*vars(call(generate, model, p, images)).values()]
+    channels = [*vars(call("view", design(p), images)).values()]
     return (stack(channels) if p.color == "rgb" else channels[0]).astype(u8)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from amaranth.lib import data
 
-from rasterloom.gen.backends.amaranth.stencil import TooNarrowError, stencil
+from rasterloom.gen.backends.amaranth.stencil import Schedule, TooNarrowError, stencil
 from rasterloom.gen.ir import DatapathError, Expr, Record, from_leaves, leaves, symbols
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import Called, Stage
@@ -49,15 +49,13 @@ def chained(
                 stage, stencil({"": operands}, layout, settings=settings, **options), options
             )
         else:
-            entering = video(pixel_of(output_of(feeder))["through"].shape)
-            block = stage.circuit(entering, settings, options)
+            block = _circuit(stage, video(stage.pixel), settings, options)
         if block.rate.cycles_per_beat > 1:  # It is ready only once it has worked on a beat.
             queued = {"entry": Queue(block.i.payload.shape()), "block": block}
             block = Chain(queued, settings=block.settings.shape())
         stages[name] = Bypass(
             output_of(feeder),
             block,
-            frozen=stage.frozen,
             max_width=largest(settings["width"].shape),
             # The rows that a smaller image may wait for its blank line hold no pixels.
             idle_rows=(1 << stage.level) - 1,
@@ -68,6 +66,11 @@ def chained(
     rebuilt = from_leaves(map(Expr, roots), like=[*outputs.values()])
     last = stencil(dict(zip(outputs, rebuilt, strict=True)), layout, settings=settings, **options)
     return Chain({**stages, "last": last}, settings=settings) if stages else last
+
+
+def _circuit(stage: Stage, layout: Any, settings: Any, options: Mapping[str, Any]) -> Chain:
+    own = {} if stage.lanes is None else {"schedule": Schedule(stage.lanes)}
+    return chained({"": stage.result}, layout, settings=settings, **{**options, **own})
 
 
 def _at_level(stage: Stage, shrink: Chain, options: Mapping[str, Any]) -> Chain:
@@ -82,7 +85,7 @@ def _at_level(stage: Stage, shrink: Chain, options: Mapping[str, Any]) -> Chain:
     row = Queue(output_of(shrink), depth=smaller["width"][-1])
     try:
         block = Chain(
-            {"row": row, stage.name: stage.circuit(output_of(shrink), own, options)}, settings=own
+            {"row": row, stage.name: _circuit(stage, output_of(shrink), own, options)}, settings=own
         )
     except TooNarrowError as error:
         raise TooNarrowError((error.width - 1) * factor + 1) from None

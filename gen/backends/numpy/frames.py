@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from rasterloom.gen.backends.numpy.axes import along_axes, positions, wavefronts
 from rasterloom.gen.backends.numpy.beats import checked, integer_type
-from rasterloom.gen.ir import Expr, Range, frames
+from rasterloom.gen.ir import Expr, Range, frames, leaves, symbols
 from rasterloom.gen.ir.along import Index, Skew, Stack
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
 from rasterloom.gen.ir.graph import Node, Op, axes_of, reachable
@@ -243,13 +243,19 @@ class _Machine:
                 return self._filled(moved, shape, plain=True)
             case frames.Called(stage, field):
                 if (stage, node.operands) not in self._results:
-                    planes = self._planes(node.operands, self._geometry.extent_of(node.operands))
-                    self._results[stage, node.operands] = stage.evaluate(planes, self._given)
+                    self._results[stage, node.operands] = self._called(stage, node.operands)
                 found = self._results[stage, node.operands][field]
                 return self._filled(found[y >> stage.level, x >> stage.level], shape, plain=True)
             case frames.FrameSum():
                 return int(self._counted(node, operands[0], y, x).sum())
         return self._pointwise(node, operands, y, x)
+
+    def _called(self, stage: frames.Stage, operands: Sequence[Node]) -> dict[str, Array]:
+        planes = self._planes(operands, self._geometry.extent_of(operands))
+        names = (each.node.detail for each in leaves(symbols(stage.pixel, "pixel")))
+        given = {**self._given, **dict(zip(names, planes, strict=True))}
+        [result] = evaluate_frames([leaves(stage.result)], given, planes[0].shape)
+        return dict(zip(vars(stage.result), np.moveaxis(result, -1, 0), strict=True))
 
     def _pointwise(self, node: Node, operands: list[Any], y: Array, x: Array) -> Any:
         """At the pixels whose rows and columns are `y` and `x`, which broadcast together."""

@@ -1,6 +1,5 @@
 """`flow`: optical flow, by a gradient tensor, by ridge regression, or coarse to fine."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +10,6 @@ from rasterloom.gen.cores.flow.parameters import FlowParameters
 from rasterloom.gen.cores.flow.pyramid import SWITCHES, Pyramid, steps
 from rasterloom.gen.lang import Pixels, Type, record, saturate, u8, where
 from rasterloom.gen.lang.design import Design
-from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.hdl.axi.settings import Setting, settings_layout
 from rasterloom.hdl.memory import History
 from rasterloom.hdl.stream.chain import Chain
@@ -26,13 +24,24 @@ KERNELS = {"tensor": equations.tensor, "ridge": equations.ridge}
 def generate(p: FlowParameters) -> VideoCore:
     settings = p.settings()
     layout = settings_layout(settings)
+    names = tuple(f"frame{n}" for n in range(p.frames))
+    types = {"frames": Type(PIXEL_BITS, shape=(p.frames,), names=names)}
     stage: Any
     if p.method == "pyramid":
         own = _engine_settings(p)
-        design = _design(p, lambda given: _step(p, **given), **_engine(p, own))
+        # The flow is not needed until the warp has all the rows that it can reach.
+        late = {"flow": replace(equations.flow_type(p), shape=(2,), names=("u", "v"))}
+        design = Design(
+            p,
+            types,
+            lambda given: _step(p, **given),
+            settings=own,
+            late=late,
+            row_skew=p.max_motion + 1,
+        )
         stage = Pyramid(design.circuit(own), steps(p.levels, p.warps), p.layout, settings=layout)
     else:
-        design = _design(p, lambda given: {"flow": KERNELS[p.method](p, given["frames"])})
+        design = Design(p, types, lambda given: {"flow": KERNELS[p.method](p, given["frames"])})
         stage = design.circuit(settings)
 
     stages, inputs = {p.method: stage}, design.inputs
@@ -58,11 +67,6 @@ def generate(p: FlowParameters) -> VideoCore:
     return VideoCore(**facts)
 
 
-def _design(p: FlowParameters, body: Any, **inner: Any) -> Design:
-    frames = Type(PIXEL_BITS, shape=(p.frames,), names=tuple(f"frame{n}" for n in range(p.frames)))
-    return Design(KernelParameters.inside(p, "unroll"), {"frames": frames}, body, **inner)
-
-
 def _engine_settings(p: FlowParameters) -> list[Setting]:
     """The size changes with the level, even where the core's own is fixed."""
     sides = {"width": p.width, "height": p.height}
@@ -70,12 +74,6 @@ def _engine_settings(p: FlowParameters) -> list[Setting]:
         *(Setting(name, range(1, most + 1), most, name) for name, most in sides.items()),
         *(Setting(name, range(2), 0, help) for name, help in SWITCHES.items()),
     ]
-
-
-def _engine(p: FlowParameters, settings: Sequence[Setting]) -> dict[str, Any]:
-    """The flow is not needed until the warp has all the rows that it can reach."""
-    flow = replace(equations.flow_type(p), shape=(2,), names=("u", "v"))
-    return {"settings": settings, "late": {"flow": flow}, "row_skew": p.max_motion + 1}
 
 
 def _step(

@@ -18,13 +18,13 @@ from rasterloom.gen.lang import (
     warp,
     where,
 )
-from rasterloom.gen.lang.design import Design, pixel_type
-from rasterloom.gen.lang.parameters import KernelParameters
+from rasterloom.gen.lang.design import Design
 
 __all__ = ["RectifyParameters", "generate", "rectified"]
 
 POSITION_FRACTION = 5
-CHANNELS = {"grey": ("grey",), "rgb": ("red", "green", "blue")}
+# In their order on the port, each with its place in a colour.
+CHANNELS = {"grey": {"grey": 0}, "rgb": {"green": 1, "blue": 2, "red": 0}}
 
 
 class Rectified(NamedTuple):
@@ -38,19 +38,11 @@ def generate(p: RectifyParameters) -> VideoCore:
     """The rectify core for `p`."""
 
     def body(given: dict[str, Pixels]) -> dict[str, Pixels]:
-        result = rectified(p, given, given["image"])
-        values = dict(
-            zip(CHANNELS[p.color], result.image.astype(UInt(p.bits)).ravel(), strict=True)
-        )
-        placed = sorted(pixel_type(inner).channels, key=lambda each: each.offset)
-        names = [each.name if p.color == "rgb" else "grey" for each in placed]
-        fields = {name: values[name].astype(UInt(p.bits)) for name in names}
-        return {"image": record(**fields, present=result.present.astype(UInt(1)))}
+        image, present = rectified(p, given, given["image"].ravel())
+        fields = {name: image[at].astype(UInt(p.bits)) for name, at in CHANNELS[p.color].items()}
+        return {"image": record(**fields, present=present.astype(UInt(1)))}
 
-    inner = KernelParameters.inside(p, "unroll", "bits", "color")
-    return Design(inner, {"image": pixel_type(inner)}, body, settings=p.settings()).core(
-        "rectify", p
-    )
+    return Design(p, {"image": None}, body).core("rectify")
 
 
 def rectified(
@@ -58,8 +50,7 @@ def rectified(
 ) -> Rectified:
     """The `grids` have each node's offsets, as registers or as constants."""
     y, x = coordinates()
-    shape = p.mesh.offsets.shape[:-1]
-    dx, dy = (_offset(grids[n].reshape(shape)[..., camera], p.mesh.step, y, x) for n in GRIDS)
+    dx, dy = (_offset(grids[n][..., camera], p.mesh.step, y, x) for n in GRIDS)
     height, width = frame_size()
     row, column = y + dy.round(), x + dx.round()
     present = (row >= 0) & (row < height) & (column >= 0) & (column < width)

@@ -5,8 +5,6 @@
 `--unroll` splits the matcher's axis `d`. All else takes the pixel's whole beat.
 """
 
-from dataclasses import replace
-
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.cores.rectify import rectified
 from rasterloom.gen.cores.stereo.features import CENSUS, Match, Settings, guide_of
@@ -15,9 +13,8 @@ from rasterloom.gen.cores.stereo.match import match
 from rasterloom.gen.cores.stereo.parameters import StereoParameters
 from rasterloom.gen.cores.stereo.smoothing import filled, smoothed
 from rasterloom.gen.errors import InputError
-from rasterloom.gen.lang import Fixed, Pixels, UInt, offset, record, separately, where, window
-from rasterloom.gen.lang.design import Design, pixel_type
-from rasterloom.gen.lang.parameters import KernelParameters
+from rasterloom.gen.lang import Fixed, Pixels, Type, UInt, offset, record, separately, where, window
+from rasterloom.gen.lang.design import Design
 
 __all__ = ["StereoParameters", "design", "generate"]
 
@@ -28,7 +25,7 @@ def generate(p: StereoParameters) -> VideoCore:
             f"--min-disparity {p.min_disparity} leaves no pixel of a frame {p.width} wide a "
             "partner; bring it nearer to 0, or raise --width"
         )
-    return replace(design(p).core("stereo", p), skew=p.skew)
+    return design(p).core("stereo", skew=p.skew)
 
 
 def design(p: StereoParameters) -> Design:
@@ -39,9 +36,8 @@ def design(p: StereoParameters) -> Design:
         fields = {"disparity": disparity.astype(Fixed(16, 4)), "measured": measured.astype(UInt(1))}
         return {"disparity": record(**fields)}
 
-    inner = KernelParameters.inside(p, "color", "unroll")
-    pixel = pixel_type(inner) if p.color == "rgb" else replace(pixel_type(inner), names=("grey",))
-    return Design(inner, {"left": pixel, "right": pixel}, body, settings=p.settings(), unrolled="d")
+    pixel = None if p.color == "rgb" else Type(8, names=("grey",))
+    return Design(p, {"left": pixel, "right": pixel}, body, unrolled="d")
 
 
 def _stereo(p: StereoParameters, s: Settings, left: Pixels, right: Pixels) -> Match:

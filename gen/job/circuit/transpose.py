@@ -12,6 +12,7 @@ Every row and every column then meets each memory once.
 from collections.abc import Sequence
 
 from rasterloom.gen.ir import Expr, Operand, Range, Store, lookup, pack, where
+from rasterloom.gen.ir.along import hull
 
 
 def rotated(lanes: Sequence[Expr], by: Expr, *, up: bool) -> list[Expr]:
@@ -36,7 +37,6 @@ def transposed(
     `write` and `read` each give a block's number, and the row or column in it.
     """
     (written, row), (fetched, column) = write, read
-    bounds = Range(min(each.range.lo for each in lanes), max(each.range.hi for each in lanes))
     fields = [row.range, Range(0, max(written.range.hi, fetched.range.hi))]
 
     def address(block: Expr, line: Expr) -> Expr:
@@ -45,7 +45,7 @@ def transposed(
     depth = fields[1].hi + 1 << row.range.hi.bit_length()
     found = []
     for bank, value in enumerate(rotated(lanes, row, up=True)):
-        store = Store([bounds], depth=depth)
+        store = Store([hull(lanes)], depth=depth)
         store.write(address(written, row), [value], when=when)
         own_row = lookup(column, lambda x, bank=bank: (bank - x) % len(lanes))  # type: ignore[misc]
         found += store.read(address(fetched, own_row))
