@@ -5,7 +5,7 @@ from collections import Counter
 from rasterloom.gen.ir.graph import Node, Op, reachable, rewrite
 from rasterloom.hdl.delay import is_tapped
 
-_COMMUTATIVE = (Op.ADD, Op.MULTIPLY, Op.EQUAL, Op.AND, Op.OR, Op.XOR)
+COMMUTATIVE = (Op.ADD, Op.MULTIPLY, Op.EQUAL, Op.AND, Op.OR, Op.XOR)
 _STATEFUL = (Op.PREVIOUS, Op.READ, Op.WRITE)
 
 
@@ -16,7 +16,7 @@ def share(roots: list[Node]) -> list[Node]:
     def first_of_its_kind(node: Node) -> Node:
         if node.op in _STATEFUL:
             return node
-        operands = frozenset(node.operands) if node.op in _COMMUTATIVE else node.operands
+        operands = frozenset(node.operands) if node.op in COMMUTATIVE else node.operands
         return known.setdefault((node.op, operands, node.range, node.detail, node.axes), node)
 
     return rewrite(roots, first_of_its_kind)

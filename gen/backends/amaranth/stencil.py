@@ -265,7 +265,7 @@ class _Program:
                             rankings[key][place][field].wrap_to(node.range), node.range
                         )
                     case _:
-                        values[node] = rebuilt(node, [value(each) for each in node.operands])
+                        values[node] = rebuilt(node, *map(value, node.operands))
 
         ends = raster.step & raster.real(at) & raster.edge(at, ROWS, 1)
         ends &= raster.ends_among(at, COLUMNS, range(raster.lanes))

@@ -40,7 +40,7 @@ class AlongAxes:
         # The least value and its position come from one circuit.
         self._argmin = cache(self._least_and_position)
 
-    def value(self, node: Node, operands: Values) -> Expr:
+    def value(self, node: Node, *operands: Expr) -> Expr:
         match node.detail:
             case Index(axis):
                 return confine(self._position(axis), node.range)

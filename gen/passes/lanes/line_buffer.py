@@ -9,6 +9,7 @@ from rasterloom.gen.ir.frames import COLUMNS, ROWS
 from rasterloom.gen.ir.graph import WIDEST_VALUE, Axis, DatapathError, named
 from rasterloom.gen.ir.lanes import pack_lanes, packed_range, unpack_lanes
 from rasterloom.gen.passes.lanes.phases import Digits
+from rasterloom.gen.passes.lanes.pixels import Values, pixel_axes
 from rasterloom.gen.passes.lanes.raster import Lag, Raster
 
 
@@ -21,13 +22,19 @@ class Stream(NamedTuple):
 
 
 class _Rows:
-    """A memory whose word has each row of each stream, in each of `lanes`. It is read first."""
+    """A memory whose word has each row of each stream, in so many `lanes`. It is read first."""
 
     @named("rows_above")
     def __init__(
-        self, streams: Sequence[Stream], lanes: range, address: Expr, *, distance: int | None
+        self,
+        raster: Raster,
+        streams: Sequence[Stream],
+        lanes: int,
+        address: Expr,
+        distance: int | None,
     ) -> None:
-        self._fields = [each for each in streams for _ in range(each.rows * len(lanes))]
+        streams = [each._replace(axes=each.axes + pixel_axes(lanes)) for each in streams]
+        self._raster, self._fields = raster, [each for each in streams for _ in range(each.rows)]
         ranges = [packed_range(each.bounds, each.axes) for each in self._fields]
         if (bits := sum(each.width for each in ranges)) > WIDEST_VALUE:
             raise DatapathError(
@@ -37,7 +44,7 @@ class _Rows:
         self._store = Store(ranges, depth=address.range.hi + 1, distance=distance)
         word = iter(self._store.read(address))
         self._held = [
-            [{n: unpack_lanes(next(word), bounds, axes) for n in lanes} for _ in range(rows)]
+            [unpack_lanes(next(word), bounds, axes) for _ in range(rows)]
             for bounds, axes, rows in streams
         ]
 
@@ -66,7 +73,7 @@ class LineBuffer(_Rows):
         own: Digits,
         read_ahead: int,
     ) -> None:
-        self._raster, self._lanes = raster, raster.lanes_on_grid(strides[COLUMNS])
+        self._lanes = raster.lanes_on_grid(strides[COLUMNS])
         self._own, self.read_ahead, phases = own, read_ahead, raster.phases
         self._when = phases.settled(own) & raster.on_grid(lag, ROWS, strides[ROWS])
         # Any count that repeats with each line will do, so the sequencer's own serves every lag.
@@ -76,19 +83,21 @@ class LineBuffer(_Rows):
             read = written = raster.column(lag) >> beats.bit_length() - 1
             self._when &= raster.on_grid(lag, COLUMNS, strides[COLUMNS])
         self._written = phases.address(written, own)
-        super().__init__(streams, self._lanes, phases.address(read, own), distance=None)
+        super().__init__(
+            raster, streams, len(self._lanes), phases.address(read, own), distance=None
+        )
 
     def above(self, stream: int, rows: int, lane: int) -> Expr:
         """What the stream had so many of its own rows ago."""
-        return self._held[stream][rows - 1][lane - lane % self._lanes.step]
+        row = self._raster.pixels.split(self._held[stream][rows - 1], len(self._lanes))
+        return row[lane // self._lanes.step]
 
-    def write(self, streams: Sequence[Sequence[Expr]]) -> None:
+    def write(self, streams: Sequence[Values]) -> None:
         """Give each stream's lanes for this beat."""
         moved: list[Expr] = []
         for newest, held in zip(streams, self._held, strict=True):
-            older = (row[lane] for row in held[:-1] for lane in self._lanes)
-            moved += [newest[lane] for lane in self._lanes]
-            moved += [self._raster.earlier(each, self.read_ahead, self._own) for each in older]
+            moved.append(self._raster.pixels.join(newest[:: self._lanes.step]))
+            moved += [self._raster.earlier(each, self.read_ahead, self._own) for each in held[:-1]]
         self._write(self._written, moved, self._when)
 
 
@@ -104,12 +113,12 @@ class Reversal(_Rows):
         down, place = (Loop(r, when=raster.step, initial=0) for r in (FLAG, Range.of_bits(bits)))
         down.close(down.previous ^ turns)
         place.close((place.previous + where(turns, 0, where(down.previous, -1, 1))).wrap(bits))
-        self._lanes, self._when = raster.lanes, raster.phases.settled(own)
+        self._when = raster.phases.settled(own)
         self._address = raster.phases.address(place.previous, own)
-        super().__init__(streams, range(raster.lanes), self._address, distance=1)
+        super().__init__(raster, streams, raster.lanes, self._address, distance=1)
 
-    def read(self, stream: int, lane: int) -> Expr:
-        return self._held[stream][0][self._lanes - 1 - lane]
+    def read(self, stream: int) -> Values:
+        return self._raster.pixels.split(self._held[stream][0], self._raster.lanes)[::-1]
 
-    def write(self, streams: Sequence[Sequence[Expr]]) -> None:
-        self._write(self._address, (each for lanes in streams for each in lanes), self._when)
+    def write(self, streams: Sequence[Values]) -> None:
+        self._write(self._address, map(self._raster.pixels.join, streams), self._when)

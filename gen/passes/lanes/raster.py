@@ -14,6 +14,8 @@ from rasterloom.gen.ir.frames import COLUMNS, ROWS
 from rasterloom.gen.ir.graph import named
 from rasterloom.gen.passes.folding import Folding
 from rasterloom.gen.passes.lanes.phases import Digits, Phases
+from rasterloom.gen.passes.lanes.pixels import PixelLanes
+from rasterloom.hdl.delay import is_tapped
 
 # Most of a longer delay than any window needs is one leap, in RAM, unless it has few bits.
 _LONGEST_CHAIN, _LEAP, _CHAIN_BITS = 64, 16, 512
@@ -31,12 +33,13 @@ class Raster:
 
     def __init__(self, beat: Record, *, max_height: int, folding: Folding | None = None) -> None:
         self._beat, self._max_height = beat, max_height
-        self.lanes = len(beat.pixels)
+        self.lanes, self.pixels = len(beat.pixels), PixelLanes()
         self.phases = Phases(beat.phase, folding or Folding([], {}, least=beat.phase.range.hi + 1))
         self.step = self.phases.step
         self.widths = Range(1, (beat.column.range.hi + 1) * self.lanes)
         self._line_ends = self.step & beat.edges.right
-        self._rights = [beat.edges.right & (beat.last_lane == j) for j in range(self.lanes)]
+        lane = self.pixels.join([*map(as_expr, range(self.lanes))])
+        self._rights = self.pixels.split(beat.edges.right & (beat.last_lane == lane), self.lanes)
         self._chains: dict[object, list[Expr]] = {}
         self._made: dict[object, Expr] = {}
 
@@ -44,6 +47,10 @@ class Raster:
         """`value`, which changes with its `own` digits of the phase, so many beats ago."""
         assert beats >= 0
         moves, _ = self.phases.period(own)
+        # Synthesis drops the flip-flops of lanes that nothing reads, but not their bits of a RAM.
+        if beats and value.node in self.pixels.origin and is_tapped(moves):
+            vector, lane = self.pixels.origin[value.node]
+            return self.pixels.split(self.earlier(vector, beats, own), self.lanes)[lane]
         if beats > 1 and beats * moves > max(_LONGEST_CHAIN, _CHAIN_BITS // value.node.bits):
             leap = beats - beats % max(_LEAP // moves, 1)
             if (key := (value.node, own, leap)) not in self._made:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rasterloom.gen.ir import Expr, Loop, Range, Record, any_of, pack, sort, total, unpack, where
+from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import COLUMNS, ROWS, Ranked
 from rasterloom.gen.passes.alignment import View
@@ -62,7 +63,7 @@ def frame_sum(image: Picture, bounds: Range) -> Expr:
 def ranking(image: Picture, ranked: Ranked, size: Pair, raster: Raster) -> list[list[Expr]]:
     """The value, x and y of the best pixels so far. Of equals, the first in the frame is better."""
     edges, lanes = image.edges, raster.lanes
-    bounds = Range(min(v.range.lo for [v] in image.values), max(v.range.hi for [v] in image.values))
+    bounds = hull([value for [value] in image.values])
     fresh = image.keep & edges.left & edges.top
     column = raster.count(-(-size[COLUMNS] // lanes), restart=edges.left, when=image.keep)
     y = raster.count(size[ROWS], restart=edges.top, advance=edges.left, when=image.keep)

@@ -1,4 +1,4 @@
-"""Rebuilds a graph of frames as a datapath: once for each lane, with buffers for its windows."""
+"""Rebuilds a graph of frames as a datapath, with lanes for a beat and buffers for its windows."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -33,12 +33,14 @@ from rasterloom.gen.passes.lanes.band import Band
 from rasterloom.gen.passes.lanes.borders import Side
 from rasterloom.gen.passes.lanes.line_buffer import LineBuffer, Reversal, Stream
 from rasterloom.gen.passes.lanes.phases import Digits
+from rasterloom.gen.passes.lanes.pixels import Values
 from rasterloom.gen.passes.lanes.raster import Lag, Raster
 from rasterloom.gen.passes.lanes.scatter import scatter
-from rasterloom.gen.passes.recurrences import loops
+from rasterloom.gen.passes.recurrences import loops, taps
+from rasterloom.gen.passes.sharing import COMMUTATIVE
 
 
-def rebuilt(node: Node, operands: Sequence[Expr]) -> Expr:
+def rebuilt(node: Node, *operands: Expr) -> Expr:
     """`node` on other operands. Declared bounds need not hold off the frame, so go unchecked."""
     if not operands:
         return Expr(node)
@@ -50,7 +52,7 @@ def rebuilt(node: Node, operands: Sequence[Expr]) -> Expr:
 class Lanes:
     """The datapath for all but the per-frame nodes. `inputs` has each lane's, by name.
 
-    Here a lane is one of a beat's pixels. The lanes of other axes stay together in one value.
+    Here a lane is one of a beat's pixels. Reading one is only wiring: see `PixelLanes`.
     """
 
     def __init__(
@@ -64,7 +66,12 @@ class Lanes:
     ) -> None:
         self._geometry, self._alignment, self._lags = geometry, alignment, alignment.lags
         self._raster, self._inputs, self._strict = raster, inputs, strict
-        looped = {node for loop in loops(geometry.nodes) for node in loop}
+        recurrences = loops(geometry.nodes)
+        looped = {node for loop in recurrences for node in loop}
+        # Along a row, each pixel waits for another of its beat.
+        self._serial = {
+            n for loop in recurrences if not all(t.rows for t in taps(loop)) for n in loop
+        }
         self._folding, self._axes = raster.phases.folding, AlongAxes(raster.phases, looped)
         self._still: dict[Node, Expr] = {}
         self._lanes: dict[Node, list[Expr]] = {}
@@ -156,59 +163,72 @@ class Lanes:
         if node in self._geometry.per_frame or is_place(node) or frames.is_moved(node):
             return
         if node not in self._geometry.extents:
-            self._still[node] = self._value(node, Lag(0, 0), 0)
+            [self._still[node]] = self._values(node, Lag(0, 0), range(1))
             return
         used = self._raster.lanes_on_grid(self._strides(node)[COLUMNS])
-        values = [self._value(node, self._lags[node], lane) for lane in used]
+        values = self._values(node, self._lags[node], used)
         self._lanes[node] = [values[lane // used.step] for lane in range(self._raster.lanes)]
 
-    def _value(self, node: Node, at: Lag, lane: int) -> Expr:
-        raster = self._raster
+    def _values(self, node: Node, at: Lag, lanes: range) -> Values:
+        raster, pixels = self._raster, self._raster.pixels
         if node.op is Op.INPUT:
-            return self._inputs[lane][node.detail]
+            return pixels.adopt([self._inputs[lane][node.detail] for lane in lanes])
         match node.detail:
             case frames.Shift() as shift:
-                return self._tap(node, shift, at, lane)
+                return self._tap(node, shift, at, lanes)
             case frames.Repeat(along):
                 stride = self._strides(node)[along]
-                own, before = (self._along(node, at, lane, along, each) for each in (0, -stride))
-                return where(raster.on_grid(at, along, 2 * stride, lane=lane), own, before)
+                own, before = (self._along(node, at, lanes, along, each) for each in (0, -stride))
+                first = [raster.on_grid(at, along, 2 * stride, lane=lane) for lane in lanes]
+                return pixels.map(where, first, own, before)
             case frames.Feedback() as tap:
-                return self._feedback(node, tap, at, lane)
+                return [self._feedback(node, tap, at, lane) for lane in lanes]
             case frames.Reversed():
                 reversal, stream = self._reversals[node]
-                return reversal.read(stream, lane)
+                return reversal.read(stream)
             case frames.Coefficient(value):
-                return as_expr(value)
+                return [as_expr(value)]
             case frames.Size(along):
-                return _side(along, node.range)
+                return [_side(along, node.range)]
             case frames.Square() as square:
-                return self._square(node, square, at, lane)
+                return [self._square(node, square, at, lane) for lane in lanes]
             case frames.Fetch():
-                return self._fetch(node, at, lane)
-            case Reduce(axis) | Take(axis) if axis in self._folding.digit:
-                operands = [self.read(n, at, lane, 0, raster.lanes) for n in node.operands]
-                return self._axes.value(node, operands)
+                return [self._fetch(node, at, lane) for lane in lanes]
             case frames.Scatter(ahead):
                 if raster.lanes > 1 or self._geometry.input_stride > 1:
                     raise DatapathError(
                         "scatter() takes one pixel a beat; use no --unroll along x, "
                         "and no image larger than the inputs"
                     )
-                moved, by, sent, wins = (self.read(n, at, lane, 0, ahead) for n in node.operands)
+                moved, by, sent, wins = (self.read(n, at, 0, 0, ahead) for n in node.operands)
                 sent &= raster.real(Lag(at.rows, at.beats - ahead))
-                return scatter(moved, ahead + by, sent=sent, overwrites=wins, step=raster.step)
-        operands = [self.read(each, at, lane) for each in node.operands]
-        match node.detail:
-            case frames.Sample() | frames.Anchor():
-                return operands[0]
-            case Index() | Below() | Stack() | Slide() | Reduce() | Take():
-                return self._axes.value(node, operands)
-        return rebuilt(node, operands)
+                return [scatter(moved, ahead + by, sent=sent, overwrites=wins, step=raster.step)]
+        return self._operation(node, at, lanes)
 
-    def _along(self, node: Node, at: Lag, lane: int, axis: int, offset: int) -> Expr:
+    def _operation(self, node: Node, at: Lag, lanes: range) -> Values:
+        detail, function = node.detail, rebuilt
+        folded = isinstance(detail, Reduce | Take) and detail.axis in self._folding.digit
+        dx = self._raster.lanes * folded
+        operands = [[self.read(each, at, lane, 0, dx) for lane in lanes] for each in node.operands]
+        if isinstance(detail, frames.Sample | frames.Anchor):
+            return operands[0]
+        if isinstance(detail, Index | Below | Stack | Slide | Reduce | Take):
+            function = self._axes.value
+        if not operands:
+            return [function(node)]
+        return self._raster.pixels.map(
+            partial(function, node),
+            *operands,
+            kind=where if node.op is Op.SELECT else (node.op, node.range, detail),
+            commutes=node.op in COMMUTATIVE,
+            # A loop's lanes are taken to exchange values, which would slow an accumulator.
+            singly=folded or isinstance(detail, Below) or node in self._serial,
+        )
+
+    def _along(self, node: Node, at: Lag, lanes: range, axis: int, offset: int) -> Values:
         """The node's operand, `offset` pixels of the grid along `axis`."""
-        return self.read(node.operands[0], at, lane, *((0, offset) if axis else (offset, 0)))
+        dy, dx = (0, offset) if axis else (offset, 0)
+        return [self.read(node.operands[0], at, lane, dy, dx) for lane in lanes]
 
     def _at_edge(self, node: Node, at: Lag, lane: int, axis: int, sign: int, distance: int) -> Expr:
         """Whether the node's pixel so far to one side is the last of its frame on that side."""
@@ -218,14 +238,17 @@ class Lanes:
             return self._raster.edge(at, axis, sign, here, lane=lane)
         return self._raster.ends_among(at, axis, range(here, here + stride), lane=lane)
 
-    def _tap(self, node: Node, shift: frames.Shift, at: Lag, lane: int) -> Expr:
+    def _tap(self, node: Node, shift: frames.Shift, at: Lag, lanes: range) -> Values:
         axis, sign = shift.axis, 1 if shift.offset > 0 else -1
 
-        def held(distance: int) -> Expr:
-            return self._along(node, at, lane, axis, sign * distance * self._strides(node)[axis])
+        def held(distance: int) -> Values:
+            return self._along(node, at, lanes, axis, sign * distance * self._strides(node)[axis])
 
-        at_edge = partial(self._at_edge, node, at, lane, axis, sign)
-        side = self._sides.setdefault((node.operands, at, lane, axis, sign), Side(held, at_edge))
+        def at_edge(distance: int) -> Values:
+            return [self._at_edge(node, at, lane, axis, sign, distance) for lane in lanes]
+
+        side = Side(self._raster.pixels, held, at_edge)
+        side = self._sides.setdefault((node.operands, at, axis, sign), side)
         return side.tap(abs(shift.offset), shift.border, shift.constant)
 
     def _feedback(self, node: Node, tap: frames.Feedback, at: Lag, lane: int) -> Expr:

@@ -29,6 +29,26 @@ def adders(function, **given):
     return counts[Op.ADD] + counts[Op.SUBTRACT]
 
 
+def comparisons(function, **given):
+    return [node.lanes for node in nodes(function, **given) if node.op is Op.LESS]
+
+
+def median(x):
+    return np.median(rk.window(x, 3))
+
+
+def test_the_pixels_of_a_beat_are_lanes_of_the_same_nodes():
+    assert len(comparisons(median, unroll=16)) == len(comparisons(median, unroll=4))
+
+
+def test_neighbouring_pixels_share_what_both_need():
+    def steps(x):
+        return (x < 99) ^ (rk.offset(x, 0, -1) < 99)
+
+    # Only the first pixel's left neighbour is not among the beat's own.
+    assert sum(comparisons(steps, unroll=8)) == 8 + 1
+
+
 def blur(x):
     return rk.correlate(x, BOX) // 9
 
