@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
 from amaranth.hdl import UnusedElaboratable
@@ -13,7 +13,14 @@ from amaranth.lib import wiring
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.parameters import Parameters
-from rasterloom.hdl.axi.settings import DROPPED_BEATS, ENABLE, Register, Setting, register_map
+from rasterloom.hdl.axi.settings import (
+    DROPPED_BEATS,
+    ENABLE,
+    Register,
+    Setting,
+    register_map,
+    settings_layout,
+)
 from rasterloom.hdl.axi.top import Top, top_signature
 from rasterloom.hdl.memory import MemoryBus
 from rasterloom.hdl.stream.chain import Chain
@@ -30,23 +37,9 @@ warnings.filterwarnings("ignore", r"<rasterloom\.", UnusedElaboratable)
 _APPLYING = 16  # cycles, for an access under way and for the handshake
 
 
-def _unchanged(height: int, width: int) -> list[tuple[int, int]]:
-    return [(height, width)]
-
-
-def _none(height: int, width: int) -> int:
-    return 0
-
-
 @dataclass(frozen=True, kw_only=True)
 class Core(ABC):
-    """A generated core, before export.
-
-    Attributes:
-        STATUS: what each sticky status bit means, from bit 0 upward.
-    """
-
-    STATUS: ClassVar[Mapping[str, str]]
+    """A generated core, before export."""
 
     name: str
     parameters: Parameters
@@ -60,6 +53,11 @@ class Core(ABC):
     @abstractmethod
     def ports(self) -> Mapping[str, wiring.Member]:
         """Those that its data goes through."""
+
+    @property
+    @abstractmethod
+    def status(self) -> Mapping[str, str]:
+        """What each sticky status bit means, from bit 0 upward."""
 
     @property
     def streams(self) -> tuple[Sequence[VideoPort], Sequence[VideoPort]]:
@@ -78,7 +76,7 @@ class Core(ABC):
     @property
     def signature(self) -> wiring.Signature:
         """The top module's ports."""
-        return top_signature(self.ports, [*self.registers.values()], self.STATUS)
+        return top_signature(self.ports, [*self.registers.values()], self.status)
 
     @property
     def loading_cycles(self) -> int:
@@ -91,7 +89,7 @@ class Core(ABC):
         if self.parameters.control == "none" and all(len(s.values) == 1 for s in self.settings):
             return {}
         identity = self.parameters.checksum
-        registers = register_map(self.settings, identity, self.STATUS, self.extra_registers)
+        registers = register_map(self.settings, identity, self.status, self.extra_registers)
         return {each.name: each for each in registers}
 
     def warnings(self, given: Collection[str]) -> list[str]:
@@ -115,21 +113,31 @@ class VideoCore(Core):
         passes: the cycles that it works on a frame of a height and width after storing all of it.
         buffered: whether it can store all of the next frame meanwhile.
         gap: the idle cycles that will do between frames, if a queue lets them overlap.
+        store_bytes: what it keeps in memory through its `bus`, from the setting `memory_page` on.
         waits_for_enable: it takes no frame until its register `enable` is set.
     """
-
-    STATUS = FAULTS
 
     circuit: Chain
     inputs: tuple[VideoPort, ...]
     outputs: tuple[VideoPort, ...]
-    output_sizes: Callable[[int, int], list[tuple[int, int]]] = _unchanged
-    skew: int
-    passes: Callable[[int, int], int] = _none
+    output_sizes: Callable[[int, int], list[tuple[int, int]]] = lambda *size: [size]
+    skew: int = 0
+    passes: Callable[[int, int], int] = lambda *_: 0
     buffered: bool = False
     gap: int | None = None
     bus: MemoryBus | None = None
+    store_bytes: int = 0
     waits_for_enable: bool = False
+
+    @classmethod
+    def of(cls, name: str, p: Parameters, stages: Mapping[str, Any], **facts: Any) -> Self:
+        """With `stages` in a chain, and the settings of `p`."""
+        circuit = Chain(stages, settings=settings_layout(p.settings()))
+        return cls(name=name, parameters=p, settings=p.settings(), circuit=circuit, **facts)
+
+    @property
+    def status(self) -> Mapping[str, str]:
+        return STORING_STATUS if self.bus else FAULTS
 
     @property
     def extra_registers(self) -> tuple[int, ...]:
@@ -205,18 +213,8 @@ class VideoCore(Core):
             memory=self.bus,
         )
 
-
-@dataclass(frozen=True, kw_only=True)
-class StoringCore(VideoCore):
-    """A video core that keeps `store_bytes` in memory, from the setting `memory_page` on."""
-
-    STATUS = STORING_STATUS
-
-    bus: MemoryBus
-    store_bytes: int
-
     def warnings(self, given: Collection[str]) -> list[str]:
-        if self.waits_for_enable or "memory_page" in given:
+        if not self.bus or self.waits_for_enable or "memory_page" in given:
             return []
         return [
             f"this core writes up to {self.store_bytes:,} bytes from address 0 as soon as video "

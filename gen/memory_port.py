@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from rasterloom.gen.errors import InputError
-from rasterloom.gen.options import flag, option
+from rasterloom.gen.options import option
 from rasterloom.gen.parameters import ImageParameters
 from rasterloom.hdl.memory import MemoryBus
 
@@ -20,21 +19,10 @@ class MemoryPortParameters(ImageParameters):
         "bits of the memory port; unless given, enough for --unroll",
         kind=int,
         limits=(NARROWEST_BUS, WIDEST_BUS),
+        power_of_two=True,
     )
-    max_burst: int = option(64, "beats in the longest burst", limits=(2, 256))
+    max_burst: int = option(64, "beats in the longest burst", limits=(2, 256), power_of_two=True)
     address_bits: int = option(36, "bits of a memory address", limits=(16, 44))
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.require_powers_of_two("axi_width", "max_burst")
-
-    def require_powers_of_two(self, *names: str) -> None:
-        for name in names:
-            if (value := getattr(self, name)) and value.bit_count() != 1:
-                below = 1 << value.bit_length() - 1
-                raise InputError(
-                    f"{flag(name)} {value} is not a power of two; use {below} or {2 * below}"
-                )
 
     @property
     def bus(self) -> MemoryBus:

@@ -30,6 +30,7 @@ class Option:
     help: str
     choices: tuple[str, ...] = ()
     limits: tuple[float, float] | None = None
+    power_of_two: bool = False
     aliases: Mapping[str, str] = dataclasses.field(default_factory=dict)
     register: bool = False  # also an AXI4-Lite register, which resets to the generated value
     fraction: int = 0  # bits behind the point in that register
@@ -157,6 +158,8 @@ class Option:
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
             shown = int(number) if isinstance(value, float) and number.is_integer() else value
             raise InputError(f"{self.flag} {shown} is out of range; use {self.allowed}")
+        if self.power_of_two:
+            require_power_of_two(self.name, int(number))
         if self.kind is int and re.fullmatch(r"\s*[-+]?\d+\s*", str(value)):
             return int(value)  # A float would round it above 2 ** 53.
         return int(number) if self.kind is int else number
@@ -166,6 +169,12 @@ def option(default: T, help: str, *, kind: type | None = None, **rules: Any) -> 
     """Declare a field of an `Options` class. See `Option` for the `rules`."""
     declared = Option(kind=kind or type(default), default=default, help=help, **rules)
     return dataclasses.field(default=default, metadata={"option": declared})
+
+
+def require_power_of_two(name: str, value: int) -> None:
+    if value.bit_count() != 1:
+        below = 1 << value.bit_length() - 1
+        raise InputError(f"{flag(name)} {value} is not a power of two; use {below} or {2 * below}")
 
 
 def input_file(help: str) -> Any:

@@ -88,9 +88,14 @@ class Parameters(Options):
         return {"clock": min(values["clock"], TARGETS[values["target"]].usual_mhz)}
 
     def forms(self) -> dict[str, Form]:
-        """The parameters that are also registers."""
-        forms = {}
-        for name, each in self.options().items():
+        """The parameters that are also registers, after any side of the frame that is fixed."""
+        options, meanings = self.options(), ("lines in a frame", "beats in a line")
+        forms = {
+            side: Form(range(length, length + 1), 0, (), help=meaning * (side not in options))
+            for side, length, meaning in zip(self.SIDES, self.frame, meanings, strict=True)
+            if side not in self.SIZES
+        }
+        for name, each in options.items():
             if each.register and each.limits:
                 lo, hi = (round(end * (1 << each.fraction)) for end in each.limits)
                 hi = getattr(self, name) if name in self.SIZES else hi

@@ -7,6 +7,7 @@ from typing import Any
 from rasterloom import catalogue
 from rasterloom.gen import lang
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.lang import *  # noqa: F403
 from rasterloom.gen.lang.context import current
 from rasterloom.gen.lang.pixels import lift
@@ -27,6 +28,8 @@ def core(name: str, **parameters: Any) -> Callable[..., Any]:
         raise InputError(f"{entry.name} works on memory, not on a stream; run it as a core apart")
 
     def apply(*images: Any) -> Any:
+        if not entry.inline:
+            raise DatapathError(f"{entry.name} takes no images; use it outside the kernel")
         outer = current().as_dict()
         offered = {key: outer[key] for key in _INHERITED}
         if images:

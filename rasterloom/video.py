@@ -41,8 +41,8 @@ class VideoEntry(Entry):
 
     model: Model
     stimulus: Stimulus
-    telling_width: Callable[[Any], int]
-    inline: Callable[[Any, Sequence[Any]], Any]
+    telling_width: Callable[[Any], int] = lambda _: 0
+    inline: Callable[[Any, Sequence[Any]], Any] | None = None
     made_to_size: Callable[[Any], bool] = lambda _: False
 
     def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> "VideoDevice":

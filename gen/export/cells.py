@@ -151,8 +151,7 @@ class Cells:
         if operator in BITWISE | CARRYING:
             split = 1 if operator in ("<<", "register") else 2
             return Cell(operator, len(words[0]), self._module, words[:split], words[split:], detail)
-        whole = operator[1:] in (">>", "/", "%")
-        return Cell(operator, len(words[0]) if whole else 1, self._module, [], words)
+        return Cell(operator, len(words[0]) if operator[1:] == ">>" else 1, self._module, [], words)
 
     def _add(self, cell: Cell) -> Word:
         self.cells.append(cell)
@@ -164,9 +163,7 @@ class Cells:
     def _convert(self, cell: Any) -> Cell | Word:
         """The cell that takes its place, or else the nets that do."""
         match cell:
-            case nir.Operator(operator="u//" | "s//" | "u%" | "s%"):
-                return self._divided(cell.operator, *map(tuple, cell.inputs))
-            case nir.Operator():
+            case nir.Operator() if cell.operator[1:] not in ("//", "%"):
                 return self._cell(cell.operator.replace("b", "r|"), *cell.inputs)
             case nir.FlipFlop():
                 return self._cell("register", cell.data, [cell.clk], [cell.arst], detail=cell)
@@ -184,6 +181,8 @@ class Cells:
             case nir.Instance():
                 width = sum(width for _, width in cell.ports_o.values())
                 return Cell("instance", width, self._module, [], [*cell.ports_i.values()], cell)
+            case nir.Operator():
+                raise NotImplementedError("no Verilog is written for `//` or `%`; use `ir.divide`")
             case nir.SyncWritePort() | nir.AsyncReadPort() | nir.IOBuffer() | nir.AnyValue():
                 raise NotImplementedError(f"no Verilog is written for {type(cell).__name__}")
         return ()
@@ -192,16 +191,6 @@ class Cells:
         places = [at for at, digit in enumerate(reversed(pattern)) if digit != "-"]
         tested, wanted = [value[at] for at in places], [int(pattern[~at]) for at in places]
         return tuple(tested) if wanted == [1] else self._apply("==", tested, wanted)
-
-    def _divided(self, operator: str, a: Word, b: Word) -> Word:
-        """Amaranth rounds down and gives 0 for a divisor of 0; Verilog rounds to 0 and gives X."""
-        result, zero = self._apply(operator[:2], a, b), (0,) * len(a)
-        if operator[0] == "s":
-            rest = self._apply("s%", a, b) if operator == "s//" else result
-            over = self._apply("&", self._apply("r|", rest), self._apply("^", a[-1:], b[-1:]))
-            step = over * len(a) if operator == "s//" else self._apply("m", over, b, zero)
-            result = self._apply("+", result, step)
-        return self._apply("m", self._apply("r|", b), result, zero)
 
     def _part(self, cell: Any) -> Word:
         """An indexed part-select that is never out of range, and whose index needs no product."""

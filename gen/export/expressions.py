@@ -22,7 +22,7 @@ from rasterloom.gen.export.names import Names, Source
 
 _DEEPEST = 8  # operators within one another
 _WIDEST_LITERAL = 256
-_NEVER_INLINE = frozenset({"register", "rom", "kept", "*", "s>>", "s/", "s%"})
+_NEVER_INLINE = frozenset({"register", "rom", "kept", "*", "s>>"})
 # A condition of this many such operators is clearer written out than named.
 _SHORT_CONDITION, _CONDITIONS = 3, frozenset({"~", "&", "|", "==", "!=", "r|", "r&"})
 _NOUNS = {"+": "sum", "-": "difference", "*": "product", "m": "choice"}
@@ -175,8 +175,6 @@ class Expressions:
         if operator == "select":
             span = f" +: {cell.width}" * (cell.width > 1)
             return Text(f"{self._vector(words[0])}[{self.word(words[1], depth).text}{span}]")
-        if operator in ("s/", "s%"):
-            return Text(f" {operator[1]} ".join([self._signed(each, depth) for each in words]), "/")
         if operator in ("<<", "u>>", "s>>"):
             words[1] = significant(words[1], signed=False)
         texts = [self.word(each, depth) for each in words]

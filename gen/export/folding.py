@@ -50,10 +50,8 @@ def folded(operator: str, *operands: Word) -> Word | None:
             if not any(b):
                 return a
             return b if operator == "+" and not any(a) else None
-        case ("<<", [_, a]) | ("u>>" | "s>>" | "u/" | "s/" | "u%" | "s%", [a, _]) if not any(a):
+        case ("<<", [_, a]) | ("u>>" | "s>>", [a, _]) if not any(a):
             return a
-        case "u/" | "u%", [a, b] if is_constant(a + b) and any(b):
-            return constant(divmod(value_of(a), value_of(b))[operator == "u%"], len(a))
         case "<<", [places, a] if is_constant(places):
             return ((0,) * min(value_of(places), len(a)) + a)[: len(a)]
         case "u>>" | "s>>", [a, places] if is_constant(places):

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from functools import singledispatch
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from amaranth.hdl import Shape
 from amaranth.lib.wiring import In
 
 from rasterloom.gen.config import read_text
-from rasterloom.gen.core import Core, StoringCore, VideoCore
+from rasterloom.gen.core import Core, VideoCore
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.job.circuit import Buffer
 from rasterloom.gen.job.core import JobCore
@@ -76,21 +75,15 @@ def manifest(core: Core) -> dict[str, Any]:
         ],
         "status": [
             {"name": name, "bit": bit, "help": help}
-            for bit, (name, help) in enumerate(core.STATUS.items())
+            for bit, (name, help) in enumerate(core.status.items())
         ],
-        **_interface(core),
+        **(_video(core) if isinstance(core, VideoCore) else _jobs(core)),
     }
 
 
-@singledispatch
-def _interface(core: Core) -> dict[str, Any]:
-    """The keys that depend on how data gets in and out."""
-    raise NotImplementedError(type(core))
-
-
-@_interface.register
 def _video(core: VideoCore) -> dict[str, Any]:
     size = core.parameters.frame
+    remembered = {"bytes": core.store_bytes, "earlier_frames": core.parameters.earlier_frames}
     return {
         "streams": [_stream(port, "input") for port in core.inputs]
         + [_stream(port, "output") for port in core.outputs],
@@ -104,21 +97,16 @@ def _video(core: VideoCore) -> dict[str, Any]:
             "frame_cycles": core.frame_cycles(*size),
             "skew_lines": core.skew,
         },
+        **({"memory": _memory(core.bus) | remembered} if core.bus else {}),
     }
-
-
-@_interface.register
-def _storing(core: StoringCore) -> dict[str, Any]:
-    remembered = {"bytes": core.store_bytes, "earlier_frames": core.parameters.earlier_frames}
-    return _video(core) | {"memory": _memory(core.bus) | remembered}
 
 
 def _memory(bus: MemoryBus) -> dict[str, Any]:
     return {"prefix": MEMORY_PREFIX, **asdict(bus), "page_bytes": PAGE_BYTES}
 
 
-@_interface.register
-def _jobs(core: JobCore) -> dict[str, Any]:
+def _jobs(core: Core) -> dict[str, Any]:
+    assert isinstance(core, JobCore)
     parameters = core.parameters
     return {
         "memory": _memory(parameters.bus) | {"strip": parameters.strip},
@@ -191,6 +179,6 @@ def c_header(core: Core) -> str:
         if each.fraction:
             lines += [define(f"{each.name}_fraction", literal(each.fraction))]
     lines.append("")
-    for bit, (name, help) in enumerate(core.STATUS.items()):
+    for bit, (name, help) in enumerate(core.status.items()):
         lines.append(define(f"status_{name}", f"(1u << {bit}) /* {help} */"))
     return "\n".join([*lines, "", "#endif", ""])

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
+import networkx as nx
+
 from rasterloom.gen.export import statements
 from rasterloom.gen.export.cells import BITWISE, Cells, outputs
 from rasterloom.gen.export.expressions import Expressions, Wire, literal
@@ -322,12 +324,4 @@ class ModuleWriter:
 
 def _depth_first(before: Mapping[_Node, list[_Node]]) -> list[_Node]:
     """The keys in their order, but each after those listed for it, unless they form a ring."""
-    done: dict[_Node, None] = {}
-    for first in before:
-        path = {} if first in done else {first: iter(before[first])}
-        while path:
-            if (node := next(path[next(reversed(path))], None)) is None:
-                done[path.popitem()[0]] = None
-            elif node not in done and node not in path:
-                path[node] = iter(before[node])
-    return [*done]
+    return [*nx.dfs_postorder_nodes(nx.from_dict_of_lists({**before}, nx.DiGraph))]

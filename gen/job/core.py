@@ -21,8 +21,6 @@ from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
 class JobCore(Core):
     """With several `nests`, the setting `kernel` chooses one."""
 
-    STATUS = JOB_STATUS
-
     parameters: JobParameters
     nests: tuple[LoopNest, ...]
 
@@ -49,6 +47,10 @@ class JobCore(Core):
     @property
     def ports(self) -> Mapping[str, wiring.Member]:
         return prefixed(MEMORY_PREFIX, self.parameters.bus.signature)
+
+    @property
+    def status(self) -> Mapping[str, str]:
+        return JOB_STATUS
 
     @property
     def extra_registers(self) -> tuple[int, ...]:

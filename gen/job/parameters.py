@@ -29,7 +29,9 @@ class JobParameters(MemoryPortParameters):
 
     disparities: int = option(64, "largest number of planes", limits=(1, 256), register=True)
     unroll: int = option(8, "values a cycle", limits=(1, 256))
-    value_bits: int = option(32, "bits of a value in memory: 16, 32 or 64", limits=(16, 64))
+    value_bits: int = option(
+        32, "bits of a value in memory: 16, 32 or 64", limits=(16, 64), power_of_two=True
+    )
     strip: int = option(  # type: ignore[assignment]
         None,
         "columns to which buffers are padded; unless given, a multiple of 64 and of --unroll",
@@ -39,7 +41,6 @@ class JobParameters(MemoryPortParameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_powers_of_two("value_bits")
         if self.strip is None:
             # A pipeline needs some beats between one row of a strip and the next.
             step = lcm(self.unroll, WIDEST_BUS // _SMALLEST_ELEMENT)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 from weakref import WeakSet
 
@@ -21,14 +20,6 @@ from rasterloom.sim.runner import Work
 JobModel: TypeAlias = Callable[[Job, Sequence[Array]], Sequence[Array]]
 
 
-class State(Enum):
-    """Of the card's copy of a volume."""
-
-    INVALID = auto()  # Only the host has it.
-    SHARED = auto()
-    MODIFIED = auto()  # Only the card has it.
-
-
 class Slot(NamedTuple):
     page: int
     layout: Layout
@@ -36,7 +27,10 @@ class Slot(NamedTuple):
 
 @dataclass(eq=False)
 class Volume:
-    """An array that never changes. Its place on the card is free once nothing refers to it."""
+    """An array that never changes. The host has it as `array`, the card in a `slot`, or both.
+
+    Its place on the card is free once nothing refers to it.
+    """
 
     name: str
     shape: Shape
@@ -48,12 +42,6 @@ class Volume:
         """Keep a copy in the least type for its `bits`, whoever has made it."""
         self.array = array.astype(np.min_scalar_type((1 << self.bits) - 1))
         return self.array
-
-    @property
-    def state(self) -> State:
-        if self.slot is None:
-            return State.INVALID
-        return State.MODIFIED if self.array is None else State.SHARED
 
 
 class Transfer(NamedTuple):

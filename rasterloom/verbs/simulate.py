@@ -11,7 +11,7 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.lang.reference import UnreachableError
 from rasterloom.gen.options import Options, option, suggestion
 from rasterloom.gen.targets import TARGETS
-from rasterloom.sim.bench.launch import SIMULATORS, run_bench
+from rasterloom.sim.bench.launch import SIMULATORS, Outcome, run_bench
 from rasterloom.verbs.request import File, Result, request
 
 
@@ -82,28 +82,20 @@ def simulate(
     try:
         planned = {each.name: each for each in entry.cases(built, seed=options.seed)}
     except UnreachableError as error:  # No Verilog with these ports could match the reference.
-        return Simulated(
-            passed=0,
-            failed=1,
-            cases=[{"name": "reference", "cycles": 0, "failure": str(error)}],
+        outcomes, dump = [Outcome("reference", str(error), 0)], None
+    else:
+        if case is not None and case not in planned:
+            cure = suggestion(case, planned, f"use one of {', '.join(planned)}")
+            raise InputError(f"--case {case!r} is not a case of this core; {cure}")
+        verilog = entry.verilog(built).text
+        outcomes = run_bench(
+            built,
+            gate_level(verilog, resolved.top, target) if options.netlist else verilog,
+            [planned[case]] if case else list(planned.values()),
             simulator=options.simulator,
             seed=options.seed,
-            waves=None,
-            parameters=resolved.as_dict(),
-            netlist=options.netlist,
+            waves=dump,
         )
-    if case is not None and case not in planned:
-        cure = suggestion(case, planned, f"use one of {', '.join(planned)}")
-        raise InputError(f"--case {case!r} is not a case of this core; {cure}")
-    verilog = entry.verilog(built).text
-    outcomes = run_bench(
-        built,
-        gate_level(verilog, resolved.top, target) if options.netlist else verilog,
-        [planned[case]] if case else list(planned.values()),
-        simulator=options.simulator,
-        seed=options.seed,
-        waves=dump,
-    )
     failed = sum(each.failure is not None for each in outcomes)
     return Simulated(
         passed=len(outcomes) - failed,

@@ -166,7 +166,7 @@ class _SequenceBuilder:
     def finish(self, *faults: str) -> Steps:
         status = self.core.registers["status"].offset
         yield from (Wait(), Status(frozenset({"done", *faults}), irq=True))
-        yield from (Read(self.start.offset, 0), Write(status, (1 << len(self.core.STATUS)) - 1))
+        yield from (Read(self.start.offset, 0), Write(status, (1 << len(self.core.status)) - 1))
         yield Status(frozenset(), irq=False)
 
     def job(self, *how: Any, **more: Any) -> Steps:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rasterloom.gen.core import StoringCore, VideoCore
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.ir import Range
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.hdl.memory import PAGE_BYTES
@@ -47,7 +47,7 @@ class SequenceBuilder:
 
     def store(self, page: int | None = None) -> Steps:
         """Give the core its memory, at `page` or else where it is after reset."""
-        if isinstance(self.core, StoringCore):
+        if self.core.bus:
             page = self.core.parameters.as_dict()["memory_page"] if page is None else page
             yield Load(page * PAGE_BYTES, _noise(self.core.store_bytes), writable=True)
 

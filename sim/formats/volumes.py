@@ -1,22 +1,17 @@
 """Cost volumes and other arrays of [plane][row][column], as files."""
 
 import io
-import os
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 
 from rasterloom.gen.errors import InputError
-from rasterloom.sim.formats.images import Array, ArrayOrFile, name_of, read_array
+from rasterloom.sim.formats.images import Array, ArrayOrFile, array_of, name_of
 
 
 def read_volume(source: ArrayOrFile, role: str, *, bits: int) -> Array:
     """Whole numbers that fit `bits` bits. An array of rows and columns is one plane."""
-    name = name_of(source, role)
-    array = (
-        read_array(Path(source)) if isinstance(source, str | os.PathLike) else np.asarray(source)
-    )
+    name, array = name_of(source, role), array_of(source, role)
     if array.ndim not in (2, 3) or not array.size or array.dtype.kind not in "biu":
         raise InputError(
             f"{name} is {array.dtype} of shape {array.shape}; "

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from amaranth.lib.wiring import In
 
-from rasterloom.gen.core import Core, StoringCore, VideoCore
+from rasterloom.gen.core import Core, VideoCore
 from rasterloom.gen.errors import ToolError
 from rasterloom.gen.export.files import without_comments
 from rasterloom.gen.job.core import JobCore
@@ -87,7 +87,7 @@ def stream(
             with (folder / f"{port.prefix}.beats").open("wb") as file:
                 for beats in (to_beats(frame, port) for frame in frames):
                     np.column_stack([beats.data, beats.marks]).tofile(file)
-        if isinstance(core, StoringCore):
+        if core.bus:
             page = registers.get("memory_page", core.parameters.as_dict()["memory_page"])
             with (folder / _STORE).open("wb") as file:
                 file.seek(page * PAGE_BYTES)
@@ -124,7 +124,7 @@ def work(
     said, seconds = run() if file else _remembered(run, program.parent.name, repr(arguments))
     (status, *moved), [cycles] = said["job"], said["cycles"]
     if status != 1:
-        faults = [name for bit, name in enumerate(core.STATUS) if bit and status >> bit & 1]
+        faults = [name for bit, name in enumerate(core.status) if bit and status >> bit & 1]
         cause = " and ".join(faults) or "a hang"
         raise ToolError(
             f"the Verilog of {job.name} ended in {cause}; `rasterloom sim` may show why"

@@ -29,7 +29,7 @@ from rasterloom.gen.export.verilog import to_verilog
 from rasterloom.gen.toolchain import tools
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-BINARY = "add sub mul floordiv mod and_ or_ xor eq ne lt le gt ge".split()  # noqa: SIM905
+BINARY = "add sub mul and_ or_ xor eq ne lt le gt ge".split()  # noqa: SIM905
 UNARY = "__neg__ __invert__ __abs__ bool any all xor as_signed as_unsigned".split()  # noqa: SIM905
 
 

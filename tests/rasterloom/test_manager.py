@@ -9,7 +9,7 @@ from rasterloom import InputError
 from rasterloom.cores.ad_census.models import model
 from rasterloom.gen.cores.ad_census import AdCensusParameters
 from rasterloom.hdl.memory import PAGE_BYTES
-from rasterloom.jobs.manager import Manager, State
+from rasterloom.jobs.manager import Manager
 from rasterloom.sim.runner import Work
 
 P = AdCensusParameters(unroll=2, strip=8, axi_width=64)
@@ -46,18 +46,18 @@ def manager(card, offload=("hor-sum", "ver-sum", "turn")):
 def test_a_chain_moves_no_intermediate_volume_and_reading_one_back_moves_just_that():
     host = manager(card := Card(4))
     source = host.put("costs", COSTS)
-    assert source.state is State.INVALID
+    assert source.slot is None
     [rows] = host.call("hor-sum", source)
     [both] = host.call("ver-sum", rows)
     [turned] = host.call("turn", source)
     assert card.traffic == [("write", PAGE_BYTES)]
-    assert [each.state for each in (source, rows, both)] == [State.SHARED, *[State.MODIFIED] * 2]
+    assert [each.array is None for each in (source, rows, both)] == [False, True, True]
 
     for _ in range(2):
         np.testing.assert_array_equal(host.get(rows), COSTS.cumsum(axis=2))
     assert card.traffic[1:] == [("read", PAGE_BYTES)]
     assert host.transfers == [("costs", True, PAGE_BYTES), ("hor-sum.1", False, PAGE_BYTES)]
-    assert [each.state for each in (rows, both, turned)] == [State.SHARED, *[State.MODIFIED] * 2]
+    assert [each.array is None for each in (rows, both, turned)] == [False, True, True]
 
 
 def test_a_stage_on_the_host_fetches_its_operand_and_its_result_goes_back_when_needed():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from rasterloom.gen.core import StoringCore, VideoCore
+from rasterloom.gen.core import VideoCore
 from rasterloom.gen.cores.flow import equations
 from rasterloom.gen.cores.flow.layout import PIXEL_BITS
 from rasterloom.gen.cores.flow.parameters import FlowParameters
@@ -12,7 +12,6 @@ from rasterloom.gen.lang import Pixels, Type, record, saturate, u8, where
 from rasterloom.gen.lang.design import Design
 from rasterloom.hdl.axi.settings import Setting, settings_layout
 from rasterloom.hdl.memory import History
-from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.video import VideoPort, pixel_of
 from rasterloom.hdl.video.shell import joined
 
@@ -50,21 +49,13 @@ def generate(p: FlowParameters) -> VideoCore:
         plane = replace(p.layout.frame, pixel=pixel_of(joined(inputs)))
         history = History(plane, joined(design.inputs), count=p.earlier_frames, settings=layout)
         stages = {"history": history, **stages}
-    facts: dict[str, Any] = {
-        "name": "flow",
-        "parameters": p,
-        "settings": settings,
-        "circuit": Chain(stages, settings=layout),
-        "inputs": inputs,
-        "outputs": (replace(design.outputs[0], prefix="m_axis"),),
-        "skew": 0,
-    }
+    facts: dict[str, Any] = {"inputs": inputs, "waits_for_enable": p.wait_for_enable}
     if p.method == "pyramid":
         facts |= {"passes": stage.cycles, "buffered": True}
     if p.uses_memory:
-        facts["waits_for_enable"] = p.wait_for_enable
-        return StoringCore(**facts, bus=p.bus, store_bytes=p.layout.bytes)
-    return VideoCore(**facts)
+        facts |= {"bus": p.bus, "store_bytes": p.layout.bytes}
+    outputs = (replace(design.outputs[0], prefix="m_axis"),)
+    return VideoCore.of("flow", p, stages, outputs=outputs, **facts)
 
 
 def _engine_settings(p: FlowParameters) -> list[Setting]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from rasterloom.gen.cores.flow.layout import PIXEL_BITS, Layout
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.memory_port import NARROWEST_BUS, MemoryPortParameters
-from rasterloom.gen.options import flag, option
+from rasterloom.gen.options import flag, option, require_power_of_two
 from rasterloom.gen.parameters import Form, Parameters
 from rasterloom.hdl.memory import PAGE_BYTES
 
@@ -91,7 +91,7 @@ class FlowParameters(MemoryPortParameters):
     median: int = option(5, "taps of a median down and then across; odd", limits=(1, 9))
 
     max_motion: int = option(
-        16, "pixels at which u and v saturate; a power of two", limits=(2, 128)
+        16, "pixels at which u and v saturate; a power of two", limits=(2, 128), power_of_two=True
     )
     fraction: int = option(8, "bits behind the point, of u and v", limits=(2, 10))
     gradient_fraction: int = option(4, "bits behind the point, of gradients", limits=(0, 6))
@@ -116,7 +116,6 @@ class FlowParameters(MemoryPortParameters):
             raise InputError(f"--ridge {self.ridge:g} rounds to 0; use {1 / 256:g} or more")
         if self.median % 2 == 0:
             raise InputError(f"--median {self.median} has no middle; use an odd number")
-        self.require_powers_of_two("max_motion")
         if self.flow_bits > OUTPUT_BITS:
             raise InputError(
                 f"--max-motion {self.max_motion} with --fraction {self.fraction} needs "
@@ -139,7 +138,7 @@ class FlowParameters(MemoryPortParameters):
             raise InputError("--wait-for-enable needs the register bus; leave --control none out")
         if not self.uses_memory:
             return
-        self.require_powers_of_two("unroll")
+        require_power_of_two("unroll", self.unroll)
         if self.axi_width < widest:
             raise InputError(f"--axi-width {self.axi_width} splits a beat; use {widest} or more")
         if self.memory_page not in self._pages:

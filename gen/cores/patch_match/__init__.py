@@ -10,7 +10,7 @@ from rasterloom.gen.cores.patch_match.sequencer import Sequencer
 from rasterloom.gen.parameters import LARGEST_SIDE
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import settings_layout
-from rasterloom.hdl.stream.chain import Chain, output_of
+from rasterloom.hdl.stream.chain import output_of
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.hdl.video.shell import joined
 
@@ -30,8 +30,7 @@ _PAIR = (_SCORE, Channel("angle", 32, 8))
 
 def generate(p: PatchParameters) -> VideoCore:
     p.require_buildable()
-    settings = p.settings()
-    layout = settings_layout(settings)
+    layout = settings_layout(p.settings())
     inputs = tuple(VideoPort(name, f"s_axis_{name}", _row(p)) for name in INPUTS)
     sequencer = Sequencer(p, joined(inputs), settings=layout)
     technology = TARGETS[p.target].technology(p.clock)
@@ -39,16 +38,14 @@ def generate(p: PatchParameters) -> VideoCore:
         partial(datapath, p), output_of(sequencer), technology=technology, settings=layout
     )
     best = p.report == "best"
-    return VideoCore(
-        name="patch-match",
-        parameters=p,
-        settings=settings,
-        circuit=Chain({"sequencer": sequencer, "array": array}, settings=layout),
+    return VideoCore.of(
+        "patch-match",
+        p,
+        {"sequencer": sequencer, "array": array},
         inputs=inputs,
         outputs=(VideoPort(p.report, "m_axis", _BEST if best else _PAIR, 1 if best else p.unroll),),
         output_sizes=lambda patches, _: [(1 if best else patches, patches)],
         passes=sequencer.cycles,
-        skew=0,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LARGEST_SIDE, Form, Parameters
+from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
 
 MOST_ANGLES, MOST_PATCHES, PATCH_SIDES = 72, 4096, (3, 16)
 MOST_DIFFERENCES = 1 << 16  # a cycle. Generating takes time and memory in proportion.
@@ -80,9 +80,6 @@ class PatchParameters(Parameters):
         if "," in self.angles:
             return tuple(map(float, self.angles.rstrip(",").split(",")))
         return tuple(180 * step / int(self.angles) for step in range(int(self.angles)))
-
-    def forms(self) -> dict[str, Form]:
-        return {"patch": Form(range(self.patch, self.patch + 1), 0, ()), **super().forms()}
 
 
 def _canonical(text: str) -> str:

@@ -14,14 +14,11 @@ import numpy as np
 from rasterloom.gen.backends.amaranth.pipeline import Kept, Pipeline
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.cores.radio.complex import Complex, channels, whole_bytes
-from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import Expr, Loop, Range, Record, Store, pack, previous
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LARGEST_SIDE, Form, Parameters
+from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
 from rasterloom.gen.targets import TARGETS
-from rasterloom.hdl.axi.settings import settings_layout
-from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import VideoPort
@@ -35,12 +32,6 @@ LAG = 2  # lines: one in the butterflies, and one to reorder
 _TWIDDLE_FRACTION = 16
 
 
-def check_points(points: int) -> None:
-    if points.bit_count() != 1:
-        below = 1 << points.bit_length() - 1
-        raise InputError(f"--points {points} is no power of two; use {below} or {2 * below}")
-
-
 @dataclass(frozen=True, kw_only=True)
 class FftParameters(Parameters):
     """A frame has a line for each block of samples."""
@@ -51,27 +42,22 @@ class FftParameters(Parameters):
     top: str = option("fft", Parameters.options()["top"].help)
     clock: float = option(120.0, Parameters.options()["clock"].help, limits=(1, 500))
 
-    points: int = option(1024, "samples in a block; a power of two", limits=POINTS)
+    points: int = option(
+        1024, "samples in a block; a power of two", limits=POINTS, power_of_two=True
+    )
     bits: int = option(16, "bits of I, and of Q", limits=(8, 28))
     inverse: bool = option(False, "the inverse transform")
     blocks: int = option(
         1, "largest number of blocks a frame", limits=(1, LARGEST_SIDE), register=True
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_points(self.points)
-
     @property
     def stages(self) -> int:
         return self.points.bit_length() - 1
 
-    def forms(self) -> dict[str, Form]:
-        return {"points": Form(range(self.points, self.points + 1), 0, ()), **super().forms()}
-
 
 def generate(p: FftParameters) -> VideoCore:
-    settings, inputs = p.settings(), (VideoPort("samples", "s_axis", channels(p.bits)),)
+    inputs = (VideoPort("samples", "s_axis", channels(p.bits)),)
     grown = channels(whole_bytes(p.bits + p.stages + 1), fraction=p.stages * p.inverse)
     stages = {
         "queue": Queue(joined(inputs), depth=p.points),  # for what comes during a blank line
@@ -82,14 +68,12 @@ def generate(p: FftParameters) -> VideoCore:
             technology=TARGETS[p.target].technology(p.clock),
         ),
     }
-    return VideoCore(
-        name="fft",
-        parameters=p,
-        settings=settings,
-        circuit=Chain(stages, settings=settings_layout(settings)),
+    return VideoCore.of(
+        "fft",
+        p,
+        stages,
         inputs=inputs,
         outputs=(VideoPort("spectrum", "m_axis", grown),),
-        skew=0,
         gap=Framer.RESTART_CYCLES,
     )
 

@@ -10,7 +10,7 @@ import scipy  # which loads its large `signal` only when that is used
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import Form, Parameters
+from rasterloom.gen.parameters import Parameters
 
 LONGEST_PILOT = 2048
 EXAMPLE_SYMBOLS, SAMPLES_A_SYMBOL = 128, 2
@@ -23,11 +23,6 @@ class LineParameters(Parameters):
 
     lines: ClassVar[int] = 1
     SIZES: ClassVar[tuple[str, ...]] = ()
-
-    def forms(self) -> dict[str, Form]:
-        sides = zip(self.SIDES, self.frame, ("lines in a frame", "beats in a line"), strict=True)
-        fixed = {side: Form(range(n, n + 1), 0, (), help=help) for side, n, help in sides}
-        return fixed | super().forms()
 
 
 def _canonical(given: Any) -> Any:

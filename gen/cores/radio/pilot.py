@@ -27,7 +27,6 @@ from rasterloom.gen.options import option
 from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import settings_layout
-from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.pad import Pad
 from rasterloom.hdl.stream.queue import Queue
@@ -52,7 +51,9 @@ class PilotParameters(LineParameters):
     top: str = option("pilot", Parameters.options()["top"].help)
 
     pilots: Any = pilots_option("one or two; by default the example's two")
-    points: int = option(1024, "of the FFT; by default 4 pilots' length", limits=fft.POINTS)
+    points: int = option(
+        1024, "of the FFT; by default 4 pilots' length", limits=fft.POINTS, power_of_two=True
+    )
     bits: int = option(16, "bits of I, and of Q", limits=(8, 16))
     guard: int = option(
         16, "samples on either side that a peak tops; by default 1/16 pilot", limits=(1, 1024)
@@ -69,7 +70,6 @@ class PilotParameters(LineParameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        fft.check_points(self.points)
         if self.points < 2 * self.length:
             raise InputError(
                 f"--points {self.points} is too few for pilots of {self.length} samples; "
@@ -110,8 +110,7 @@ class PilotParameters(LineParameters):
 
 
 def generate(p: PilotParameters) -> VideoCore:
-    settings, inputs = p.settings(), (VideoPort("samples", "s_axis", channels(p.bits)),)
-    layout = settings_layout(settings)
+    inputs = (VideoPort("samples", "s_axis", channels(p.bits)),)
     sequencer = fft.sequencer_of(joined(inputs), p.points, lines=_LAG)
     # Its lines have the zeros too.
     sequencer.latency += Latency(cycles=sequencer.latency.rows * p.length)
@@ -123,18 +122,16 @@ def generate(p: PilotParameters) -> VideoCore:
             partial(_datapath, p),
             sequencer.o.payload.shape(),
             technology=TARGETS[p.target].technology(p.clock),
-            settings=layout,
+            settings=settings_layout(p.settings()),
         ),
     }
-    return VideoCore(
-        name="pilot",
-        parameters=p,
-        settings=settings,
-        circuit=Chain(stages, settings=layout),
+    return VideoCore.of(
+        "pilot",
+        p,
+        stages,
         inputs=inputs,
         outputs=(VideoPort("peaks", "m_axis", _OUTPUT),),
         passes=lambda *_: p.points,
-        skew=0,
         gap=max(p.length, Framer.RESTART_CYCLES),
     )
 

@@ -56,6 +56,7 @@ class MapParameters(ImageParameters):
         "pixels between the map's nodes, a power of two; unless given, the most that are accurate",
         kind=int,
         limits=(STEPS[-1], STEPS[0]),
+        power_of_two=True,
     )
     rows: int | None = option(
         None,
@@ -71,11 +72,6 @@ class MapParameters(ImageParameters):
     )
     grid_x: Any = _grid("right")
     grid_y: Any = _grid("down")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.grid_step not in (None, *STEPS):
-            raise InputError(f"--grid-step {self.grid_step} is no power of two; use one")
 
     @classmethod
     def adapted(cls, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,12 @@
 """The catalogue entry of `patch-match`."""
 
 from collections.abc import Sequence
-from typing import Any, NoReturn
 
 import numpy as np
 
 from rasterloom.cores.patch_match.host import host, to_frame
 from rasterloom.cores.patch_match.inputs import PatchOptions
 from rasterloom.gen.cores.patch_match import INPUTS, PatchParameters, generate
-from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.parameters import LARGEST_SIDE
 from rasterloom.sim.beats import Frame
 from rasterloom.sim.golden import patch_match as golden
@@ -41,10 +39,6 @@ def stimulus(p: PatchParameters, rng: np.random.Generator, size: tuple[int, int]
     return frames
 
 
-def inline(p: PatchParameters, images: Sequence[Any]) -> NoReturn:
-    raise DatapathError("patch-match takes patches, not images; use it outside the kernel")
-
-
 ENTRY = VideoEntry(
     name="patch-match",
     summary="tracks points between two frames, by patches compared at several angles",
@@ -52,10 +46,8 @@ ENTRY = VideoEntry(
     generate=generate,
     model=model,
     stimulus=stimulus,
-    telling_width=lambda p: 0,
     inputs=INPUTS,
     run_options=PatchOptions,
     host=host,
     throughput=lambda p, fps: {"million_pairs_per_second": p.patches**2 * fps / 1e6},
-    inline=inline,
 )

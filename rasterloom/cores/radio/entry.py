@@ -1,17 +1,14 @@
 """What the radio cores' entries share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
-from rasterloom.gen.ir import DatapathError, Range
+from rasterloom.gen.ir import Range
 from rasterloom.gen.options import Options, option
 from rasterloom.sim.beats import Frame
 from rasterloom.sim.formats.recordings import checked_format
-from rasterloom.video import VideoEntry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,20 +22,6 @@ class SampleOptions(Options):
         if self.sample_format is not None:
             checked = checked_format(self.sample_format, "--sample-format")
             object.__setattr__(self, "sample_format", checked)
-
-
-def radio_entry(name: str, **own: Any) -> VideoEntry:
-    return VideoEntry(
-        name=name,
-        inputs=("samples",),
-        telling_width=lambda p: 0,
-        inline=partial(_inline, name),
-        **own,
-    )
-
-
-def _inline(name: str, p: Any, images: Sequence[Any]) -> NoReturn:
-    raise DatapathError(f"{name} takes samples, not images; use it outside the kernel")
 
 
 def noisy(signal: Any, rng: np.random.Generator, *, sigma: float, bits: int) -> Frame:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rasterloom.cores.radio.entry import SampleOptions, noisy, radio_entry
+from rasterloom.cores.radio.entry import SampleOptions, noisy
 from rasterloom.entry import Product
 from rasterloom.gen.cores.radio.fft import GUARD, FftParameters, generate
 from rasterloom.gen.options import output_file
@@ -15,7 +15,7 @@ from rasterloom.sim.beats import Frame
 from rasterloom.sim.formats.images import ArrayOrFile, encode_image
 from rasterloom.sim.formats.signals import in_rows, read_signal
 from rasterloom.sim.golden.radio.fft import fft
-from rasterloom.video import VideoDevice
+from rasterloom.video import VideoDevice, VideoEntry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,13 +58,14 @@ def host(inputs: Sequence[ArrayOrFile], options: FftOptions, device: VideoDevice
     )
 
 
-ENTRY = radio_entry(
-    "fft",
+ENTRY = VideoEntry(
+    name="fft",
     summary="a streaming FFT or its inverse, a sample a cycle, in natural order",
     parameters=FftParameters,
     generate=generate,
     model=model,
     stimulus=stimulus,
+    inputs=("samples",),
     run_options=FftOptions,
     host=host,
     throughput=lambda p, fps: {"million_samples_per_second": p.blocks * p.points * fps / 1e6},

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rasterloom.cores.radio.entry import SampleOptions, noisy, radio_entry
+from rasterloom.cores.radio.entry import SampleOptions, noisy
 from rasterloom.entry import Product
 from rasterloom.gen.cores.radio.parameters import pilots_of
 from rasterloom.gen.cores.radio.pilot import POWER_FRACTION, PilotParameters, generate
@@ -17,7 +17,7 @@ from rasterloom.sim.formats.images import ArrayOrFile, encode_image
 from rasterloom.sim.formats.matrices import encode_table
 from rasterloom.sim.formats.signals import read_signal
 from rasterloom.sim.golden.radio import pilot as golden
-from rasterloom.video import VideoDevice
+from rasterloom.video import VideoDevice, VideoEntry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +62,14 @@ def host(inputs: Sequence[ArrayOrFile], options: PilotOptions, device: VideoDevi
     )
 
 
-ENTRY = radio_entry(
-    "pilot",
+ENTRY = VideoEntry(
+    name="pilot",
     summary="finds where frames start, by correlation with one or two pilots",
     parameters=PilotParameters,
     generate=generate,
     model=model,
     stimulus=stimulus,
+    inputs=("samples",),
     run_options=PilotOptions,
     host=host,
     throughput=lambda p, fps: {"million_samples_per_second": p.block * fps / 1e6},

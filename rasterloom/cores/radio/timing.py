@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.cores.radio.entry import SampleOptions, noisy, radio_entry
+from rasterloom.cores.radio.entry import SampleOptions, noisy
 from rasterloom.entry import Product
 from rasterloom.gen.cores.radio.parameters import pilots_of
 from rasterloom.gen.cores.radio.timing import GAIN_FRACTION, TimingParameters, generate
@@ -19,7 +19,7 @@ from rasterloom.sim.formats.images import ArrayOrFile
 from rasterloom.sim.formats.matrices import encode_table
 from rasterloom.sim.formats.signals import in_rows, read_signal
 from rasterloom.sim.golden.radio import timing as golden
-from rasterloom.video import VideoDevice
+from rasterloom.video import VideoDevice, VideoEntry
 
 _COLUMNS = ("delay0", "delay1", "gain0_i", "gain0_q", "gain1_i", "gain1_q", "settled")
 
@@ -73,13 +73,14 @@ def host(inputs: Sequence[ArrayOrFile], options: TimingOptions, device: VideoDev
     )
 
 
-ENTRY = radio_entry(
-    "timing",
+ENTRY = VideoEntry(
+    name="timing",
     summary="two antennas' delays and gains, by a simplex search against their pilots",
     parameters=TimingParameters,
     generate=generate,
     model=model,
     stimulus=stimulus,
+    inputs=("samples",),
     run_options=TimingOptions,
     host=host,
     throughput=lambda p, fps: {"microseconds_per_frame": 1e6 / fps},

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rasterloom.cores.radio.entry import SampleOptions, noisy, radio_entry
+from rasterloom.cores.radio.entry import SampleOptions, noisy
 from rasterloom.entry import Product
 from rasterloom.gen.cores.radio.trellis import TrellisParameters, generate
 from rasterloom.gen.cores.radio.trellis.parameters import MOST_PASSES
@@ -16,7 +16,7 @@ from rasterloom.sim.beats import Frame
 from rasterloom.sim.formats.images import Array, ArrayOrFile, array_of, encode_image, name_of
 from rasterloom.sim.formats.signals import in_rows, read_numbers
 from rasterloom.sim.golden.radio.trellis import decode
-from rasterloom.video import VideoDevice
+from rasterloom.video import VideoDevice, VideoEntry
 
 _SPIKE = 5  # times the median
 
@@ -100,13 +100,14 @@ def _soft_values(numbers: Array, name: str, size: int, dimensions: int) -> Array
     return numbers.astype(float)
 
 
-ENTRY = radio_entry(
-    "trellis",
+ENTRY = VideoEntry(
+    name="trellis",
     summary="a Viterbi decoder for a time-varying trellis or a convolutional code",
     parameters=TrellisParameters,
     generate=generate,
     model=model,
     stimulus=stimulus,
+    inputs=("samples",),
     run_options=TrellisOptions,
     host=host,
     throughput=lambda p, fps: {

@@ -30,8 +30,6 @@ from rasterloom.gen.ir import (
 )
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.targets import TARGETS
-from rasterloom.hdl.axi.settings import settings_layout
-from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.hdl.video.shell import joined
 
@@ -49,24 +47,21 @@ _RESULT = (
 
 
 def generate(p: TimingParameters) -> VideoCore:
-    settings, inputs = p.settings(), (VideoPort("samples", "s_axis", channels(p.bits)),)
+    inputs = (VideoPort("samples", "s_axis", channels(p.bits)),)
     search = Pipeline(
         partial(_datapath, p),
         stepped(p, joined(inputs)),
         technology=TARGETS[p.target].technology(p.clock),
     )
     sequencer = Sequencer(p, joined(inputs), bubbles=search.bubbles())
-    stages = {"sequencer": sequencer, "search": search}
-    return VideoCore(
-        name="timing",
-        parameters=p,
-        settings=settings,
-        circuit=Chain(stages, settings=settings_layout(settings)),
+    return VideoCore.of(
+        "timing",
+        p,
+        {"sequencer": sequencer, "search": search},
         inputs=inputs,
         outputs=(VideoPort("estimate", "m_axis", _RESULT, per_frame=True),),
         output_sizes=lambda *_: [(1, 1)],
         passes=lambda _, samples: samples + sequencer.cycles,
-        skew=0,
     )
 
 

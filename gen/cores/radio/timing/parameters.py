@@ -26,7 +26,9 @@ class TimingParameters(LineParameters):
     top: str = option("timing", Parameters.options()["top"].help)
 
     pilots: Any = pilots_option(f"the two antennas', of up to {_LONGEST}; by default the example's")
-    grid: int = option(64, "delays to choose from, for each; a power of two", limits=(8, 64))
+    grid: int = option(
+        64, "delays to choose from, for each; a power of two", limits=(8, 64), power_of_two=True
+    )
     step: float = option(1 / 32, "samples from one delay to the next", limits=(1 / 1024, 4))
     evaluations: int = option(70, "points of the surface in each search", limits=(2, 255))
     bits: int = option(18, "bits of I, and of Q", limits=(8, 18))
@@ -34,8 +36,6 @@ class TimingParameters(LineParameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.grid.bit_count() != 1:
-            raise InputError(f"--grid {self.grid} is no power of two; use 8, 16, 32 or 64")
         if (count := len(pilots_of(self.pilots))) != 2 or self.length > _LONGEST:
             raise InputError(
                 f"--pilots has {count} of {self.length} samples; give two of up to {_LONGEST}"

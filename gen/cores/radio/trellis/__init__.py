@@ -15,8 +15,7 @@ from rasterloom.gen.cores.radio.trellis.plan import Plan
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.passes.multipliers import multiplier_budget
 from rasterloom.gen.targets import TARGETS
-from rasterloom.hdl.axi.settings import settings_layout
-from rasterloom.hdl.stream.chain import Chain, output_of
+from rasterloom.hdl.stream.chain import output_of
 from rasterloom.hdl.stream.latency import Latency, Rate
 from rasterloom.hdl.stream.reverse import Reverse
 from rasterloom.hdl.stream.throttle import Throttle, slotted
@@ -67,16 +66,8 @@ def generate(p: TrellisParameters) -> VideoCore:
     stages |= {"late": late, "backward": back, "bits": bits}
     stages["edges"] = Pipeline(framed, output_of(bits), technology=technology)
 
-    settings = p.settings()
-    circuit = Chain(stages, settings=settings_layout(settings))
-    circuit.rate = Rate(cycles_per_beat=max(early.cycles, late.cycles))
-    circuit.latency += Latency(rows=2)  # to trace a frame back, and to send it
-    return VideoCore(
-        name="trellis",
-        parameters=p,
-        settings=settings,
-        circuit=circuit,
-        inputs=inputs,
-        outputs=(VideoPort("bits", "m_axis", (Channel("bits", 0, p.trellis.bits),)),),
-        skew=0,
-    )
+    outputs = (VideoPort("bits", "m_axis", (Channel("bits", 0, p.trellis.bits),)),)
+    core = VideoCore.of("trellis", p, stages, inputs=inputs, outputs=outputs)
+    core.circuit.rate = Rate(cycles_per_beat=max(early.cycles, late.cycles))
+    core.circuit.latency += Latency(rows=2)  # to trace a frame back, and to send it
+    return core
