@@ -1,6 +1,7 @@
 """Markdown for the docs: tables, and the mark of a stale figure."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from benchmarks.ledger import Recorded
 
@@ -25,3 +26,12 @@ def explained(text: str, *sources: Recorded) -> str:
 
 def timed_on(*sources: Recorded) -> str:
     return f"\n\nThe CPU: {'; '.join(dict.fromkeys(each.machine for each in sources))}."
+
+
+ROUTED = ("logic cells", "flip-flops", "block RAMs", "multipliers", "MHz")
+
+
+def routed(each: dict[str, Any]) -> list[str]:
+    """The cells under `ROUTED`."""
+    counts = ("logic_cells", "flip_flops", "block_rams", "multipliers")
+    return [*(f"{each[key]:,}" for key in counts), f"{each['fmax_mhz']:.1f}"]

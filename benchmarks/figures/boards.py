@@ -1,0 +1,24 @@
+"""The measured figures of board builds and the timing of ports."""
+
+from benchmarks.ledger import load
+from benchmarks.markdown import ROUTED, mark, routed, table
+
+
+def board_builds() -> str:
+    builds = load("boards")["builds"].items()
+    rows = (
+        (f"`{words}`{mark(each)}", *routed(each), f"{each['clock_mhz']:g}")
+        for words, each in builds
+    )
+    return table(("`rasterloom build`", *ROUTED, "its clock"), rows)
+
+
+def port_budgets() -> str:
+    rows = (
+        (f"`{design}`{mark(each)}", f"{each['fmax_mhz']:.1f}", each["input_ns"], each["output_ns"])
+        for design, each in load("ports")["ports"].items()
+    )
+    return table(("`rasterloom synth`", "MHz", "slowest input, ns", "slowest output, ns"), rows)
+
+
+FIGURES = (board_builds, port_budgets)

@@ -1,0 +1,79 @@
+"""The measured figures of the compiler, its kernels and its estimates."""
+
+import statistics
+from collections.abc import Iterable
+from typing import Any
+
+from benchmarks.estimates import VOLUME
+from benchmarks.ledger import Recorded, load
+from benchmarks.markdown import ROUTED, mark, routed, table, timed_on
+from benchmarks.windows import CLOCK, RESOLUTIONS
+from rasterloom.gen.targets import RESOURCES
+
+
+def compile_times() -> str:
+    runs = load("compiling")["compiled"].values()
+    rows = (
+        (f"`{each['command']}`{mark(each)}", f"{each['seconds']:.1f}", f"{each['megabytes']:,.0f}")
+        for each in runs
+    )
+    return table(("`rasterloom`", "seconds", "peak memory, MB"), rows) + timed_on(*runs)
+
+
+def kernels_routed() -> str:
+    record = load("kernels")
+
+    def row(name: str, each: Recorded) -> list[str]:
+        return [name + mark(each), *routed(each), f"{each['fps']:.1f}"]
+
+    rows = []
+    for name, one in record["examples"].items():
+        four = record["unrolled"][name]
+        cells = f"{four['logic_cells']:,} ({four['logic_cells'] / one['logic_cells']:.1f}x)"
+        rows.append([*row(f"`{name}`", one), cells + mark(four), four["block_rams"]])
+    rows.append([*row("`conv2d`", record["catalogue"]["conv2d"]), "", ""])
+    return table(("", *ROUTED, "fps", "cells at `--unroll 4`", "its block RAMs"), rows)
+
+
+def window_grid() -> str:
+    rows, record = [], load("windows")
+    for point, each in record["grid"].items():
+        rates = []
+        for name, (width, height) in RESOLUTIONS.items():
+            fps = (each["fmax_mhz"] or CLOCK) * 1e6 / (width * height * each["fold"])
+            ours = f"**{each['fps']:.1f}**" if each["fps"] and name == "1080p" else f"{fps:.0f}"
+            theirs = float(f"{record['opencv_fps'][point][name]:.3g}")
+            rates.append(f"{ours} / {theirs:,g}")
+        clock = f"**{each['fmax_mhz']:.1f}**" if each["fmax_mhz"] else f"({CLOCK})"
+        area = (f"{each[key]:,}" for key in ("logic_cells", "multipliers"))
+        core, window = point.split()
+        rows.append((f"`{core}`{mark(each)}", window, each["fold"], *area, clock, *rates))
+    header = ("core", "window", "`--fold`", "logic cells", "multipliers", "MHz", *RESOLUTIONS)
+    return table(header, rows) + timed_on(*record["opencv_fps"].values())
+
+
+def estimates() -> str:
+    designs = load("estimates")["designs"]
+
+    def errors(name: str, among: Iterable[Any]) -> tuple[object, ...]:
+        pairs = [each[name] for each in among]
+        off = [abs(guess / found - 1) if guess != found else 0 for guess, found in pairs]
+        return len(off), off.count(0), f"{statistics.mean(off):.1%}", f"{max(off):.1%}"
+
+    kinds = {
+        "streaming": [each for words, each in designs.items() if VOLUME not in words],
+        "on memory": [each for words, each in designs.items() if VOLUME in words],
+    }
+    rows = [
+        (label + mark(*designs.values()), *errors(name, designs.values()))
+        for name, label in zip(RESOURCES, ROUTED, strict=False)
+    ]
+    rows += [
+        (f"cycles, {kind}{mark(*among)}", *errors("cycles", among)) for kind, among in kinds.items()
+    ]
+    slowest = max(each["seconds"] for each in designs.values())
+    header = ("", "designs", "exact", "mean error", "largest error")
+    return f"{table(header, rows)}\n\nThe slowest took {slowest:.1f} s."
+
+
+FIGURES = (compile_times, kernels_routed, window_grid, estimates)
