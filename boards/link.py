@@ -6,7 +6,6 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,6 @@ _BITS_A_BYTE = 10
 _ESCAPES = [(bytes([each]), bytes([ESCAPE, ESCAPED[each]])) for each in (ESCAPE, END)]
 
 
-@dataclass(frozen=True, kw_only=True)
 class BaudOptions(Options):
     baud: int = option(
         1_000_000, "bits a second on the board's serial port", limits=(9600, 12_000_000)

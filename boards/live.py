@@ -1,6 +1,5 @@
 """A core between an OV7670 and a monitor."""
 
-from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
@@ -26,7 +25,6 @@ from rasterloom.hdl.video import VideoPort
 LEDS = data.StructLayout(dict.fromkeys(("set_up", "frames", "overflow", "short", "core_status"), 1))
 
 
-@dataclass(frozen=True, kw_only=True)
 class LiveOptions(Options):
     colormap: str = option(
         "grey",

@@ -1,7 +1,5 @@
 """The parameters of a core's port to off-chip memory."""
 
-from dataclasses import dataclass
-
 from rasterloom.gen.options import option
 from rasterloom.gen.parameters import ImageParameters
 from rasterloom.hdl.memory import MemoryBus
@@ -10,7 +8,6 @@ WIDEST_BUS = 1024  # AXI's limit
 NARROWEST_BUS = 32
 
 
-@dataclass(frozen=True, kw_only=True)
 class MemoryPortParameters(ImageParameters):
     """A core's class works out `axi_width`, if it is not given."""
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, cast, dataclass_transform
 
 import numpy as np
 
@@ -167,8 +167,11 @@ class Option:
 
 def option(default: T, help: str, *, kind: type | None = None, **rules: Any) -> T:
     """Declare a field of an `Options` class. See `Option` for the `rules`."""
-    declared = Option(kind=kind or type(default), default=default, help=help, **rules)
-    return dataclasses.field(default=default, metadata={"option": declared})
+    return cast(T, _field(Option(kind=kind or type(default), default=default, help=help, **rules)))
+
+
+def _field(declared: Option) -> Any:
+    return dataclasses.field(default=declared.default, metadata={"option": declared})
 
 
 def require_power_of_two(name: str, value: int) -> None:
@@ -218,9 +221,19 @@ def suggestion(word: str, known: Iterable[str], otherwise: str) -> str:
     return f"did you mean {close[0]}?" if close else otherwise
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The base of every options class. Each field is declared with `option` and checked here."""
+    """Every subclass is a frozen dataclass, whose fields are declared with `option`.
+
+    It gives an inherited option another default as any dataclass does: `clock: float = 135.0`.
+    """
+
+    def __init_subclass__(cls) -> None:
+        for name, each in cls.options().items():
+            if name in vars(cls) and not isinstance(vars(cls)[name], dataclasses.Field):
+                setattr(cls, name, _field(dataclasses.replace(each, default=vars(cls)[name])))
+        dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
         for name, each in self.options().items():

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -32,7 +32,6 @@ def color_option(default: str, help: str) -> str:
     return option(default, help, choices=("rgb", "grey"), aliases={"gray": "grey", "mono": "grey"})
 
 
-@dataclass(frozen=True, kw_only=True)
 class Parameters(Options):
     """Everything that shapes a core's Verilog. Equal parameters give equal bytes.
 
@@ -172,7 +171,6 @@ def identifying(parameters: Parameters) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True, kw_only=True)
 class ImageParameters(Parameters):
     """Those of a core whose frames are images."""
 

@@ -1,13 +1,12 @@
 """`view`: the image that a camera between two others would see."""
 
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.lang import Fixed, Pixels, maximum, offset, scatter, stack, u8, where, wrap
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import ImageParameters, Parameters, color_option
+from rasterloom.gen.parameters import ImageParameters, color_option
 
 POSITIONS = (-0.5, 1.5)
 POSITION_FRACTION, MOVE_FRACTION = 8, 3
@@ -18,12 +17,11 @@ DIRECTIONS = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 
 ALONG_ROW, ACROSS_ROWS = (1, 2, 4, 8, 16), (1, 2)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ViewParameters(ImageParameters):
     LOADED: ClassVar[tuple[str, ...]] = ("position",)
 
-    top: str = option("view", Parameters.options()["top"].help)
-    clock: float = option(135.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "view"
+    clock: float = 135.0
 
     disparities: int = option(64, "how many disparities the maps span", limits=(2, 256))
     min_disparity: int = option(0, "the lowest of them", limits=(-256, 256))

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from math import prod
 from typing import Any, ClassVar
 
@@ -25,28 +24,23 @@ from rasterloom.gen.lang import (
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.parameters import MOST_PIXELS, KernelParameters, lanes_by_axis
 from rasterloom.gen.options import flag, option
-from rasterloom.gen.parameters import Form, Parameters
+from rasterloom.gen.parameters import Form
 
 Matrix = tuple[tuple[int, ...], ...]
 GAUSSIAN_ENTRIES, GAUSSIAN_PEAK = 64, 255
 _USUAL_WINDOW = "3x3"
 
 
-def _top(name: str) -> str:
-    return option(name, Parameters.options()["top"].help)
-
-
 def _matrix(help: str, **rules: Any) -> Any:
     return option(None, f"{help}: an image, .npy or .csv", kind=tuple, **rules)
 
 
-@dataclass(frozen=True, kw_only=True)
 class WindowParameters(KernelParameters):
     LARGEST_SIDE: ClassVar[int] = 45
     # In all lanes and channels. Amaranth's time grows with the square of the values on a port.
     MOST_VALUES: ClassVar[int] = 1 << 13
 
-    top: str = _top("window")
+    top: str = "window"
     unroll: int = option(1, "pixels a cycle", limits=(1, MOST_PIXELS), by_axis=True)
     window: str | None = option(
         None, "WIDTHxHEIGHT, or one side of a square; 3x3 unless given", kind=str
@@ -83,7 +77,6 @@ class WindowParameters(KernelParameters):
         return height, width
 
 
-@dataclass(frozen=True, kw_only=True)
 class WeightedParameters(WindowParameters):
     """A window with one number for each of its pixels: `FIXED` ones, or else registers."""
 
@@ -136,11 +129,10 @@ class WeightedParameters(WindowParameters):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
 class SadParameters(WeightedParameters):
     FIXED: ClassVar[str] = "template"
 
-    top: str = _top("sad")
+    top: str = "sad"
     template: Matrix | None = _matrix("a fixed template")
 
     @classmethod
@@ -149,18 +141,16 @@ class SadParameters(WeightedParameters):
         return super().resolve({**given, "color": "grey"})
 
 
-@dataclass(frozen=True, kw_only=True)
 class CorrentropyParameters(SadParameters):
-    top: str = _top("correntropy")
+    top: str = "correntropy"
     sigma: float = option(16.0, "the Gaussian's width, in grey levels", limits=(0.1, 65535))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Conv2dParameters(WeightedParameters):
     FIXED: ClassVar[str] = "kernel"
     LARGEST_SIDE: ClassVar[int] = 25
 
-    top: str = _top("conv2d")
+    top: str = "conv2d"
     kernel: Matrix | None = _matrix("fixed whole coefficients")
     kernel_bits: int = option(16, "bits of a signed coefficient", limits=(2, 24))
     shift: int = option(0, "low bits to drop from the sum, rounding down", limits=(0, 48))

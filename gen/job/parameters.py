@@ -1,7 +1,7 @@
 """The parameters that every job core has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import gcd, lcm
 from typing import ClassVar
 
@@ -10,13 +10,12 @@ from rasterloom.gen.job.circuit import LoopNest
 from rasterloom.gen.job.layout import Job
 from rasterloom.gen.memory_port import NARROWEST_BUS, WIDEST_BUS, MemoryPortParameters
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
+from rasterloom.gen.parameters import LARGEST_SIDE
 from rasterloom.hdl.axi.settings import Setting
 
 _SMALLEST_ELEMENT = 16
 
 
-@dataclass(frozen=True, kw_only=True)
 class JobParameters(MemoryPortParameters):
     """A core's class adds its own fields, and says what its `nests` are."""
 
@@ -25,7 +24,7 @@ class JobParameters(MemoryPortParameters):
     RESHAPES: ClassVar[bool] = False
 
     width: int = option(640, "largest frame width", limits=(1, LARGEST_SIDE), register=True)
-    clock: float = option(125.0, Parameters.options()["clock"].help, limits=(1, 500))
+    clock: float = 125.0
 
     disparities: int = option(64, "largest number of planes", limits=(1, 256), register=True)
     unroll: int = option(8, "values a cycle", limits=(1, 256))

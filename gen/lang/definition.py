@@ -30,7 +30,7 @@ from rasterloom.gen.lang.pixels import Pixels, lift
 from rasterloom.gen.lang.samples import natural_format, require_real, to_frame, to_values
 from rasterloom.gen.lang.types import Type
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LEAST_WIDTH, Parameters
+from rasterloom.gen.parameters import LEAST_WIDTH
 
 _WIDEST_REGISTER = 31
 _LARGEST_FRACTION = 960  # so that a float holds any value of a port or a register
@@ -100,10 +100,7 @@ class Kernel:
     @functools.cached_property
     def parameters(self) -> type[KernelParameters]:
         """The class of this kernel's parameters."""
-        top = option(module_name(self.name), Parameters.options()["top"].help)
-        usual = KernelParameters.options()["clock"]
-        clock = option(self._clock, usual.help, limits=usual.limits)
-        fields: list[Any] = [("top", str, top), ("clock", float, clock)]
+        fields: dict[str, Any] = {"top": module_name(self.name), "clock": self._clock}
         for name, each in self._signature.parameters.items():
             if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
                 raise self._mistake(
@@ -117,12 +114,11 @@ class Kernel:
                 raise self._mistake(
                     f"`{name}` is taken, or not in lower case; rename that argument"
                 )
-            fields.append((name, Any, field))
+            fields[name] = field
         if not self.inputs:
             raise self._mistake("a kernel needs an input image: an argument without a default")
-        return dataclasses.make_dataclass(
-            "KernelParameters", fields, bases=(KernelParameters,), frozen=True, kw_only=True
-        )
+        body = {**fields, "__annotations__": dict.fromkeys(fields, Any)}
+        return type("KernelParameters", (KernelParameters,), body)
 
     def _check_type(self, name: str, kind: Type, default: Any) -> None:
         if not 0 <= kind.fraction <= _LARGEST_FRACTION:

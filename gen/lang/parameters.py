@@ -1,18 +1,15 @@
 """The parameters that every core written as a kernel has."""
 
-from dataclasses import dataclass
-
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir.frames import BORDERS, Border
 from rasterloom.gen.options import option, split_axes
-from rasterloom.gen.parameters import ImageParameters, Parameters, color_option
+from rasterloom.gen.parameters import ImageParameters, color_option
 
 MOST_PIXELS, MOST_LANES = 64, 4096  # a cycle: along x, and along any other axis
 
 
-@dataclass(frozen=True, kw_only=True)
 class KernelParameters(ImageParameters):
-    clock: float = option(150.0, Parameters.options()["clock"].help, limits=(1, 500))
+    clock: float = 150.0
 
     unroll: int | str = option(
         1,

@@ -38,7 +38,8 @@ def call(name: str, design: Design, images: Sequence[Any]) -> Record:
     if {each.anchor for each in map(lift, images) if each.level is not None} != {_WHOLE}:
         raise DatapathError(f"{name} takes images of the inputs' size, not resampled or cropped")
 
-    stage, operands[0], channels = design.stage(name), anchored(operands[0], _WHOLE), {}
+    operands[0] = anchored(operands[0], _WHOLE)
+    stage, channels = design.stage(name), {}
     for each in design.outputs[0].channels:
         value = frame_op(Called(stage, each.name), operands, vars(stage.result)[each.name].range)
         bits = Type(each.bits, each.signed, each.fraction).unsigned_bits

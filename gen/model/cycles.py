@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, gcd, inf, prod
 from operator import itemgetter
@@ -46,7 +45,6 @@ MEMORIES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class MemoryOptions(Options):
     memory: str = option(
         "ideal",

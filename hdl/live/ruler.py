@@ -1,4 +1,4 @@
-"""Lays a small picture over a large one, along one side: to crop, thin out or enlarge."""
+"""Lays a small picture over a large one, along one side: to crop, decimate or enlarge."""
 
 from typing import NamedTuple, Self
 

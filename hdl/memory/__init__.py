@@ -15,19 +15,3 @@ from rasterloom.hdl.memory.history import History
 from rasterloom.hdl.memory.master import MEMORY_FAULTS, Master
 from rasterloom.hdl.memory.ports import Format, Reader, Writer
 from rasterloom.hdl.memory.store import FrameStore
-
-__all__ = [
-    "MEMORY_FAULTS",
-    "MEMORY_PREFIX",
-    "PAGE_BYTES",
-    "Format",
-    "FrameReader",
-    "FrameStore",
-    "FrameWriter",
-    "History",
-    "Master",
-    "MemoryBus",
-    "Plane",
-    "Reader",
-    "Writer",
-]

@@ -1,7 +1,6 @@
 """Host code for every core that makes a disparity map of a stereo pair."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +44,6 @@ def _pixels(help: str) -> Any:
     return option(None, help, kind=float, limits=(-1e5, 1e5))
 
 
-@dataclass(frozen=True, kw_only=True)
 class DisparityOptions(Options):
     output: Path | None = output_file(
         "the disparities: .pfm and .csv in pixels, .npy times 16, .png times 256 as in KITTI",

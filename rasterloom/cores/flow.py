@@ -1,7 +1,7 @@
 """The catalogue entry of `flow`, and its host code."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,6 @@ from rasterloom.sim.metrics.accuracy import flow_errors
 from rasterloom.video import VideoDevice, VideoEntry
 
 
-@dataclass(frozen=True, kw_only=True)
 class FlowOptions(Options):
     output: Path | None = output_file(
         "the flow: .flo and .csv in pixels, .png as in KITTI, .npy as the integers u and v",

@@ -1,7 +1,6 @@
 """The catalogue entry of any core that is written as a kernel, and its host code."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -47,7 +46,6 @@ Designer = Callable[[Any], Design]
 LARGEST_OUTPUT = 1 << 28
 
 
-@dataclass(frozen=True, kw_only=True)
 class KernelRunOptions(Options):
     output: Path | None = output_file(
         "the result; further images go beside it, with their names added",

@@ -1,7 +1,6 @@
 """The catalogue entry of `rectify`, and its host code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +39,6 @@ from rasterloom.video import VideoDevice, VideoEntry
 _AS_ON_THE_PORT = {"grey": [0], "rgb": [1, 2, 0]}
 
 
-@dataclass(frozen=True, kw_only=True)
 class RectifyOptions(Options):
     output: Path | None = output_file(
         "the warped image", (".png", ".npy", ".tif", ".tiff", ".pgm", ".ppm", ".bmp")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -48,7 +48,6 @@ def _positions(given: Any) -> tuple[float, ...]:
     return tuple(map(ViewParameters.options()["position"].checked, words))
 
 
-@dataclass(frozen=True, kw_only=True)
 class ViewOptions(Options):
     output: Path | None = output_file(
         "the view; several go into .gif or .npy", (*PICTURE_SUFFIXES, ".gif", ".npy")

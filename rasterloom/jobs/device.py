@@ -4,7 +4,6 @@ import fnmatch
 import functools
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -37,7 +36,6 @@ LARGEST_SAVE = 1 << 30  # values in all
 _NAMES_SHOWN = 12
 
 
-@dataclass(frozen=True, kw_only=True)
 class JobOptions(MemoryOptions):
     """How a plan is run. A core's class adds its `output`."""
 

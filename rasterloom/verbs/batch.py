@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -48,7 +47,6 @@ _UNUSED = (
 _MEASURING = ("yosys", "nextpnr-ecp5", "nextpnr-ice40")
 
 
-@dataclass(frozen=True, kw_only=True)
 class BatchOptions(Options):
     jobs: int | None = option(
         None, "local processes; unless given, one for each core", kind=int, limits=(1, 1024)

@@ -1,7 +1,6 @@
 """`build`: a bitstream, with a core behind a serial port or between a camera and a monitor."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +31,6 @@ _TAKING = {"block_rams": ("patches", "width", "disparities", "window")}
 _BAUD_ERROR = 0.05  # Half a bit in the ten of a byte: past this, no receiver can follow.
 
 
-@dataclass(frozen=True, kw_only=True)
 class BuildOptions(LiveOptions, BaudOptions, SynthOptions):
     board: str | None = option(None, "the board to build for", kind=str, choices=tuple(BOARDS))
     input: str = option("serial", "what feeds the core", choices=("serial", "camera"))
@@ -53,7 +51,6 @@ class BuildOptions(LiveOptions, BaudOptions, SynthOptions):
         return self.input == "camera"
 
 
-@dataclass(frozen=True, kw_only=True)
 class Built(Implemented):
     """If there is a `problem`, nothing is written, and there is no `bitstream`."""
 

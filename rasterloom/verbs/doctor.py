@@ -1,13 +1,11 @@
 """`doctor`: which tools are here, and which are not."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from rasterloom.gen.toolchain import cache, tools
 from rasterloom.verbs.request import Result
 
 
-@dataclass(frozen=True, kw_only=True)
 class Checkup(Result):
     """A tool that is `missing` is installed when first needed, if `installs` is set."""
 

@@ -1,7 +1,6 @@
 """`estimate`: area, time and memory traffic from the circuit's structure, with no tool run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import ceil, isfinite
 from typing import Any
 
@@ -16,7 +15,6 @@ from rasterloom.verbs.synth import Synthesised
 GIB = 1 << 30
 
 
-@dataclass(frozen=True, kw_only=True)
 class Estimated(Synthesised):
     """For a frame of the largest size. `fmax_mhz` is the `clock` that it is pipelined for.
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, prod
 from operator import itemgetter
@@ -40,7 +40,6 @@ _CURES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExploreOptions(BatchOptions, MemoryOptions):
     fps: float | None = option(None, "frames a second to reach", kind=float, limits=(0.001, 1e7))
     verify: int = option(0, "route this many of the best designs; slow", limits=(0, 8))
@@ -52,7 +51,6 @@ class ExploreOptions(BatchOptions, MemoryOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Explored(Result):
     """`best` is one of `points`, or None, and then `problem` says why.
 

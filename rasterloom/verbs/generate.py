@@ -1,6 +1,6 @@
 """`generate`: the Verilog, and the files that go with it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from rasterloom.sim.bench.testbench import bench_files
 from rasterloom.verbs.request import File, Result, exported, request
 
 
-@dataclass(frozen=True, kw_only=True)
 class Generated(Result):
     """`files` are those that were written. `texts` has each one's contents, by its name."""
 

@@ -1,13 +1,11 @@
 """`list`: the cores, and their parameters."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from rasterloom import catalogue
 from rasterloom.verbs.request import Result
 
 
-@dataclass(frozen=True, kw_only=True)
 class Listing(Result):
     """`parameters` is None unless one core was asked for."""
 

@@ -1,7 +1,6 @@
 """`registers`: the bus writes that give a generated core new settings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +16,10 @@ from rasterloom.hdl.axi.settings import FIRST_SETTING
 from rasterloom.verbs.request import File, Result, choices
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Files(Options):
     output: Path | None = output_file("the writes", (".csv", ".h"))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Writes(Result):
     """`writes` are offsets and 32-bit words, to be made in order."""
 

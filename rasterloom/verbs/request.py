@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, dataclass_transform
 
 from rasterloom import catalogue
 from rasterloom.entry import Entry
@@ -61,9 +61,15 @@ def exported(entry: Entry, chosen: Mapping[str, Any]) -> Core:
     return core
 
 
+@dataclass_transform(
+    frozen_default=True, kw_only_default=True, field_specifiers=(dataclasses.field,)
+)
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """A verb's answer. Its fields are the keys of `--json`."""
+    """A verb's answer. Every subclass is a frozen dataclass, whose fields are `--json`'s keys."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
 
     @property
     def ok(self) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from rasterloom.sim.formats.images import Array, ArrayOrFile
 from rasterloom.verbs.request import File, Result, request
 
 
-@dataclass(frozen=True, kw_only=True)
 class RunOptions(BaudOptions):
     backend: str = option(
         "rtl",
@@ -26,7 +25,6 @@ class RunOptions(BaudOptions):
     port: str | None = option(None, "the board's serial port, such as /dev/ttyUSB0", kind=str)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Ran(Result):
     """With the model as backend, the four fields about the Verilog are None; on a board, two are.
 

@@ -1,6 +1,6 @@
 """`sim`: the cocotb bench, on the exported Verilog or on the netlist that Yosys builds from it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from rasterloom.sim.bench.launch import SIMULATORS, Outcome, run_bench
 from rasterloom.verbs.request import File, Result, request
 
 
-@dataclass(frozen=True, kw_only=True)
 class SimOptions(Options):
     simulator: str = option(
         "verilator",
@@ -28,7 +27,6 @@ class SimOptions(Options):
     netlist: bool = option(False, "simulate the cells that Yosys builds for --target", added=True)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Simulated(Result):
     """Each of `cases` has a `name`, its `cycles`, and a `failure` that is None if it passed."""
 

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -30,7 +29,6 @@ FORMAT_VERSION = 1
 MOST_POINTS = 256
 
 
-@dataclass(frozen=True, kw_only=True)
 class SweepOptions(BatchOptions, MemoryOptions):
     reconfiguration: float = option(
         0.35,
@@ -39,7 +37,6 @@ class SweepOptions(BatchOptions, MemoryOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Swept(Result):
     """Each of `points` is a row of the CSV file; docs/commands.md lists the columns.
 

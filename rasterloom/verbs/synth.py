@@ -1,7 +1,6 @@
 """`synth`: area, clock and frame rate on a real part."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from rasterloom.boards.flow import implement
@@ -13,12 +12,10 @@ from rasterloom.gen.targets import TARGETS
 from rasterloom.verbs.request import File, Result, request
 
 
-@dataclass(frozen=True, kw_only=True)
 class SynthOptions(Options):
     seed: int = option(1, "nextpnr's seed", limits=(0, (1 << 31) - 1))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Implemented(Result):
     """Unless the design was routed, `fmax_mhz` is None and `critical_path` is empty.
 
@@ -40,7 +37,6 @@ class Implemented(Result):
         return self.problem is None
 
 
-@dataclass(frozen=True, kw_only=True)
 class Synthesised(Implemented):
     """A routed design's cycles are counted in simulation, with an ideal memory.
 

@@ -5,7 +5,6 @@ of them behind one register map and one port.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, make_dataclass
 from typing import Any
 
 from rasterloom.gen.cores.ad_census.aggregation import HorDiff, HorSum, Scale, VerDiff, VerSum
@@ -25,8 +24,6 @@ from rasterloom.gen.job.circuit import LoopNest
 from rasterloom.gen.job.parameters import JobParameters
 from rasterloom.gen.options import option
 
-_TOP = JobParameters.options()["top"].help
-
 
 def _fused(p: RegionParameters) -> list[LoopNest]:
     return [HorDiff(p, fused=True), VerDiff(p, fused=True)]
@@ -39,11 +36,8 @@ def _kernel(
     *,
     reshapes: bool = False,
 ) -> tuple[str, type[JobParameters]]:
-    top = ("top", str, option(name.replace("-", "_"), _TOP))
-    namespace = {"nests": nests, "RESHAPES": reshapes}
-    return name, make_dataclass(
-        "Parameters", [top], bases=(base,), namespace=namespace, frozen=True, kw_only=True
-    )
+    body = {"top": name.replace("-", "_"), "nests": nests, "RESHAPES": reshapes}
+    return name, type("Parameters", (base,), {**body, "__annotations__": {"top": str}})
 
 
 KERNELS = dict(
@@ -64,11 +58,10 @@ KERNELS = dict(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
 class AdCensusParameters(ScanParameters, CostParameters, CensusParameters, ArmParameters):
     RESHAPES = True
 
-    top: str = option("ad_census", _TOP)
+    top: str = "ad_census"
     aggregation: str = option(
         "separate",
         "five kernels, or `aggregate`, which goes through memory twice and not five times",

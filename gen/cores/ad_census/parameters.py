@@ -1,7 +1,5 @@
 """The parameters of the AD-census kernels, in groups, and the widths that follow from them."""
 
-from dataclasses import dataclass
-
 from rasterloom.gen.ir import Range
 from rasterloom.gen.job.parameters import JobParameters
 from rasterloom.gen.options import option
@@ -21,14 +19,12 @@ WINNER = Format(16, 8)
 ACROSS = "the operands are turned, so their columns run across the scene"
 
 
-@dataclass(frozen=True, kw_only=True)
 class VolumeParameters(JobParameters):
     def value(self, bounds: Range) -> Format:
         """A value in memory. Only sums can be cut short, and they are modular."""
         return Format(self.value_bits, min(bounds.width, self.value_bits))
 
 
-@dataclass(frozen=True, kw_only=True)
 class RegionParameters(VolumeParameters):
     longest_arm: int = option(34, "pixels that an arm can reach", limits=(1, 63))
 
@@ -56,7 +52,6 @@ def _threshold(default: int, help: str) -> int:
     return option(default, help, limits=(0, 255), register=True)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ArmParameters(RegionParameters):
     short_arm: int = _length(17, "length up to which a horizontal arm is lenient")
     short_vertical_arm: int = _length(2, "the same for a vertical arm")
@@ -65,12 +60,10 @@ class ArmParameters(RegionParameters):
     far_threshold: int = _threshold(5, "the same beyond the short length")
 
 
-@dataclass(frozen=True, kw_only=True)
 class CensusParameters(VolumeParameters):
     edge_threshold: int = _threshold(14, "a channel that differs by more makes a colour edge")
 
 
-@dataclass(frozen=True, kw_only=True)
 class CostParameters(VolumeParameters):
     lambda_ad: float = option(10.0, "colour difference that costs 1 - 1/e", limits=(0.1, 255))
     lambda_census: float = option(30.0, "census distance that costs 1 - 1/e", limits=(0.1, 255))
@@ -80,7 +73,6 @@ def _penalty(default: float, help: str) -> float:
     return option(default, help, limits=(0, LARGEST_PENALTY), register=True, fraction=COST_FRACTION)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ScanParameters(VolumeParameters):
     p1: float = _penalty(0.3, "penalty for a step of one disparity along a path")
     p2: float = _penalty(1.0, "penalty for a larger step")

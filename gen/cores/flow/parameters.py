@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rasterloom.gen.cores.flow.layout import PIXEL_BITS, Layout
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.memory_port import NARROWEST_BUS, MemoryPortParameters
 from rasterloom.gen.options import flag, option, require_power_of_two
-from rasterloom.gen.parameters import Form, Parameters
+from rasterloom.gen.parameters import Form
 from rasterloom.hdl.memory import PAGE_BYTES
 
 OUTPUT_BITS = 16
@@ -48,14 +47,13 @@ _ONLY_FOR = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class FlowParameters(MemoryPortParameters):
     """A filter is its weights, or a number of equal ones."""
 
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {"tuned": {}, "paper": {}}
 
-    top: str = option("flow", Parameters.options()["top"].help)
-    clock: float = option(135.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "flow"
+    clock: float = 135.0
     address_bits: int = option(32, "bits of a memory address", limits=(16, 44))
 
     method: str = option("tensor", "the algorithm; it sets other defaults", choices=tuple(METHODS))

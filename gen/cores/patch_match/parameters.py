@@ -1,7 +1,6 @@
 """The parameters of `patch-match`."""
 
 import re
-from dataclasses import dataclass
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
@@ -14,15 +13,14 @@ _ANYWHERE = 2 * LARGEST_SIDE - 1
 _DEGREES = re.compile(r"[-+]?([0-9]{1,3}\.?[0-9]*|\.[0-9]+)")
 
 
-@dataclass(frozen=True, kw_only=True)
 class PatchParameters(Parameters):
     """A frame has a line for each patch, and a line has a beat for each of the patch's rows."""
 
     SIDES = ("patches", "patch")
     SIZES = ("patches",)
 
-    top: str = option("patch_match", Parameters.options()["top"].help)
-    clock: float = option(140.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "patch_match"
+    clock: float = 140.0
 
     patch: int = option(10, "pixels along a patch's side", limits=PATCH_SIDES)
     patches: int = option(

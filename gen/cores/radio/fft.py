@@ -5,7 +5,6 @@ Each pair of butterflies splits a block into four, and only then needs a multipl
     x -> [N/2] -> -j -> [N/4] -> twiddle -> [N/8] -> -j -> [N/16] -> twiddle ... -> reorder
 """
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -32,15 +31,14 @@ LAG = 2  # lines: one in the butterflies, and one to reorder
 _TWIDDLE_FRACTION = 16
 
 
-@dataclass(frozen=True, kw_only=True)
 class FftParameters(Parameters):
     """A frame has a line for each block of samples."""
 
     SIDES = ("blocks", "points")
     SIZES = ("blocks",)
 
-    top: str = option("fft", Parameters.options()["top"].help)
-    clock: float = option(120.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "fft"
+    clock: float = 120.0
 
     points: int = option(
         1024, "samples in a block; a power of two", limits=POINTS, power_of_two=True

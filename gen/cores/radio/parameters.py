@@ -1,7 +1,6 @@
 """Parameters that the radio cores share: frames of one line, and pilots."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar
 
@@ -17,7 +16,6 @@ EXAMPLE_SYMBOLS, SAMPLES_A_SYMBOL = 128, 2
 _ROLL_OFF, _PULSE_SYMBOLS = 0.5, 8
 
 
-@dataclass(frozen=True, kw_only=True)
 class LineParameters(Parameters):
     """A frame is one line: `tuser` marks its first beat, and `tlast` its last."""
 

@@ -9,7 +9,6 @@ A peak is the greatest power within `guard` samples, and `threshold` times the m
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
@@ -24,7 +23,6 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import Expr, Loop, Range, Record, maximum, previous, total, where
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import settings_layout
 from rasterloom.hdl.stream.latency import Latency
@@ -42,13 +40,12 @@ _LAG = 2 * fft.LAG
 _THRESHOLDS = {1: 20, 2: 13}
 
 
-@dataclass(frozen=True, kw_only=True)
 class PilotParameters(LineParameters):
     """Frames are the blocks of one endless stream."""
 
     SIDES: ClassVar[tuple[str, str]] = ("lines", "block")
 
-    top: str = option("pilot", Parameters.options()["top"].help)
+    top: str = "pilot"
 
     pilots: Any = pilots_option("one or two; by default the example's two")
     points: int = option(

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from operator import gt
 from pathlib import Path
@@ -36,7 +36,6 @@ def _grid(way: str) -> Any:
     return option(None, help, kind=tuple, register=True, fraction=GRID_FRACTION)
 
 
-@dataclass(frozen=True, kw_only=True)
 class MapParameters(ImageParameters):
     """A map for each input. What is not given follows from the maps."""
 
@@ -184,12 +183,11 @@ class MapParameters(ImageParameters):
         return {"rows": self.buffered_rows, "grid_step": step, "grid_error_pixels": error}
 
 
-@dataclass(frozen=True, kw_only=True)
 class RectifyParameters(MapParameters):
     SOURCES: ClassVar[tuple[str, ...]] = ("calibration", "homography")
 
-    top: str = option("rectify", Parameters.options()["top"].help)
-    clock: float = option(135.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "rectify"
+    clock: float = 135.0
 
     camera: str | None = option(None, "which of a pair's calibration", kind=str, choices=SIDES)
     homography: Any = option(

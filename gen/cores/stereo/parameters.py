@@ -1,7 +1,6 @@
 """The parameters of `stereo`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rasterloom.gen.cores.rectify.maps import Map, of_calibration, views
@@ -9,7 +8,7 @@ from rasterloom.gen.cores.rectify.parameters import GRIDS, MapParameters
 from rasterloom.gen.cores.stereo.features import CENSUS_LIMIT, CHANNEL_LIMIT
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import flag, option
-from rasterloom.gen.parameters import LEAST_WIDTH, Form, ImageParameters, Parameters, color_option
+from rasterloom.gen.parameters import LEAST_WIDTH, Form, ImageParameters, color_option
 from rasterloom.hdl.axi.settings import Setting
 
 # The mean cost of a cross has this many bits more than a pixel's, and so have its penalties.
@@ -58,7 +57,6 @@ def _unrolls(disparities: int, paths: int) -> list[int]:
     return [each for each in _divisors(disparities) if each * phases <= disparities]
 
 
-@dataclass(frozen=True, kw_only=True)
 class StereoParameters(MapParameters):
     """The order of the fields that are registers is the order of the register map."""
 
@@ -66,8 +64,8 @@ class StereoParameters(MapParameters):
     # A finer grid would take the matcher's block RAM, and the matcher would not notice it.
     TOLERANCE: ClassVar[float] = 0.25
 
-    top: str = option("stereo", Parameters.options()["top"].help)
-    clock: float = option(150.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "stereo"
+    clock: float = 150.0
 
     preset: str = option("fast", "named set of defaults", choices=tuple(PRESETS))
     disparities: int = option(64, "how many disparities are searched", limits=(2, 256))

@@ -14,19 +14,3 @@ from rasterloom.gen.job.circuit.loops import Step, after, count, since
 from rasterloom.gen.job.circuit.nests import Buffer, Lanes, LoopNest, Place, pieces
 from rasterloom.gen.job.circuit.rows import LaneStore
 from rasterloom.gen.job.circuit.shell import JOB_STATUS, JobShell
-
-__all__ = [
-    "JOB_STATUS",
-    "Buffer",
-    "Engine",
-    "JobShell",
-    "LaneStore",
-    "Lanes",
-    "LoopNest",
-    "Place",
-    "Step",
-    "after",
-    "count",
-    "pieces",
-    "since",
-]

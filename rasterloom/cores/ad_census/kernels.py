@@ -1,7 +1,7 @@
 """The catalogue entry of each kernel by itself, and its host code."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,19 +33,16 @@ from rasterloom.sim.formats.volumes import read_volume
 from rasterloom.sim.golden.ad_census.kernels import packed
 
 
-@dataclass(frozen=True, kw_only=True)
 class KernelOptions(JobOptions):
     output: Path | None = output_file(
         "the result; a second goes beside it, with its name added", (".npy",)
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ImageOptions(KernelOptions):
     input_bits: int | None = disparity.input_bits_option()
 
 
-@dataclass(frozen=True, kw_only=True)
 class ArmOptions(ImageOptions):
     axis: str = option(
         "vertical",
@@ -54,7 +51,6 @@ class ArmOptions(ImageOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ScanOptions(KernelOptions):
     direction: str = option(
         "down",
@@ -63,7 +59,6 @@ class ScanOptions(KernelOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class AggregateOptions(KernelOptions):
     first: str = option(
         "horizontal", "the arms that are summed first", choices=("horizontal", "vertical")

@@ -1,7 +1,6 @@
 """The catalogue entry of `ad-census`, and its host code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from rasterloom.cores import disparity
@@ -24,7 +23,6 @@ from rasterloom.sim.golden.ad_census.refinement import refine
 _NAME = "ad-census"
 
 
-@dataclass(frozen=True, kw_only=True)
 class AdCensusRunOptions(JobOptions, DisparityOptions):
     pass
 

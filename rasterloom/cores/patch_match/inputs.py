@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +30,6 @@ DRAWN = 100
 _DEPTH = 16  # bits of a picture, until its patches are cut
 
 
-@dataclass(frozen=True, kw_only=True)
 class PatchOptions(Options):
     output: Path | None = output_file("the matches, best first", (".csv", ".npy"))
     preview: Path | None = output_file(f"a picture of the {DRAWN} best", PICTURE_SUFFIXES)

@@ -1,6 +1,5 @@
 """What the radio cores' entries share."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from rasterloom.sim.beats import Frame
 from rasterloom.sim.formats.recordings import checked_format
 
 
-@dataclass(frozen=True, kw_only=True)
 class SampleOptions(Options):
     sample_format: str | None = option(
         None, "of a raw file, as in cf32, ci16, ci8, cu8, rf32 or ci16_be", kind=str

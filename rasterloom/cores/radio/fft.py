@@ -1,7 +1,6 @@
 """The catalogue entry of `fft`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,6 @@ from rasterloom.sim.golden.radio.fft import fft
 from rasterloom.video import VideoDevice, VideoEntry
 
 
-@dataclass(frozen=True, kw_only=True)
 class FftOptions(SampleOptions):
     output: Path | None = output_file("complex values, in the input's shape and units", (".npy",))
 

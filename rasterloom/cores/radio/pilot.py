@@ -1,7 +1,6 @@
 """The catalogue entry of `pilot`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +19,6 @@ from rasterloom.sim.golden.radio import pilot as golden
 from rasterloom.video import VideoDevice, VideoEntry
 
 
-@dataclass(frozen=True, kw_only=True)
 class PilotOptions(SampleOptions):
     output: Path | None = output_file("the samples at which pilots start", (".npy", ".csv"))
     power: Path | None = output_file("the correlation's power at every sample", (".npy",))

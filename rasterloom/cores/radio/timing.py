@@ -1,7 +1,6 @@
 """The catalogue entry of `timing`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,6 @@ from rasterloom.video import VideoDevice, VideoEntry
 _COLUMNS = ("delay0", "delay1", "gain0_i", "gain0_q", "gain1_i", "gain1_q", "settled")
 
 
-@dataclass(frozen=True, kw_only=True)
 class TimingOptions(SampleOptions):
     output: Path | None = output_file(f"a row of {', '.join(_COLUMNS)}", (".npy", ".csv"))
 

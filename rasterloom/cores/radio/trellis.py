@@ -1,7 +1,6 @@
 """The catalogue entry of `trellis`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,6 @@ from rasterloom.video import VideoDevice, VideoEntry
 _SPIKE = 5  # times the median
 
 
-@dataclass(frozen=True, kw_only=True)
 class TrellisOptions(SampleOptions):
     output: Path | None = output_file("the bits, one to an element", (".npy",))
     truth: ArrayOrFile | None = input_file("the bits that were sent, to count errors")

@@ -1,5 +1,6 @@
 """Whatever users call things, the kernel runs, and its Verilog and C are valid or are refused."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -83,3 +84,9 @@ def test_other_languages_words_give_valid_verilog_and_c(tmp_path):
     assert (verilog.read_text() + header.read_text()).isascii()
     tools.require("iverilog").run("-g2012", "-o", "compiled", verilog, cwd=tmp_path)
     assert "%Warning" not in tools.require("verilator").run("--lint-only", verilog, cwd=tmp_path)
+
+
+def test_the_manual_has_every_name_that_the_language_exports():
+    manual = (Path(__file__).parents[3] / "docs/kernels.md").read_text()
+    code = " ".join(re.findall(r"`+([^`]+)`+", manual))
+    assert set(rk.__all__) - set(re.findall(r"\w+", code)) == set()

@@ -1,6 +1,5 @@
 """The parameters of `timing`, and the tables that make its error surface."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
@@ -9,7 +8,6 @@ import numpy as np
 from rasterloom.gen.cores.radio.parameters import LineParameters, pilots_of, pilots_option
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import Parameters
 
 FULL_SCALE = 2047  # of a pilot's table. Coarser ones roughen the surface when there is noise.
 _WEIGHT_BITS = 16
@@ -17,13 +15,12 @@ _LONGEST = 512
 _MOST_ALIKE = 0.9
 
 
-@dataclass(frozen=True, kw_only=True)
 class TimingParameters(LineParameters):
     """A frame is the samples in which the pilots lie."""
 
     SIDES: ClassVar[tuple[str, str]] = ("lines", "length")
 
-    top: str = option("timing", Parameters.options()["top"].help)
+    top: str = "timing"
 
     pilots: Any = pilots_option(f"the two antennas', of up to {_LONGEST}; by default the example's")
     grid: int = option(

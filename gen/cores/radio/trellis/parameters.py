@@ -1,7 +1,6 @@
 """The parameters of `trellis`."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -11,7 +10,6 @@ from rasterloom.gen.cores.radio.parameters import LineParameters
 from rasterloom.gen.cores.radio.trellis import graph
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import Parameters
 
 MOST_PASSES = 1 << 16
 _MOST_POLYNOMIALS = 8
@@ -25,15 +23,14 @@ _COLUMNS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class TrellisParameters(LineParameters):
     """A frame has a beat for each pass."""
 
     SIDES: ClassVar[tuple[str, str]] = ("lines", "passes")
     SIZES = ("passes",)
 
-    top: str = option("trellis", Parameters.options()["top"].help)
-    clock: float = option(90.0, Parameters.options()["clock"].help, limits=(1, 500))
+    top: str = "trellis"
+    clock: float = 90.0
 
     branches: Any = option(
         None,
