@@ -59,16 +59,21 @@ def _operation(node: Node) -> tuple[_Combine, Node, Node] | None:
     """What the node does to two values, if that is associative."""
     if node.op in _COMBINES:
         return _COMBINES[node.op], node.operands[0], node.operands[1]
-    if node.op is not Op.SELECT or node.operands[0].op is not Op.LESS:
+    if node.op is not Op.SELECT:
         return None
-    low, high = node.operands[0].operands
+    flag, *choices = node.operands
+    if flag.op is Op.XOR and flag.operands[1].range == Range(1, 1):  # as `>=` and `<=` give
+        flag, choices = flag.operands[0], choices[::-1]
+    if flag.op is not Op.LESS:
+        return None
+    low, high = flag.operands
     for combine, end, winners in ((minimum, min, (low, high)), (maximum, max, (high, low))):
         bounds = Range(*map(end, low.range, high.range))
         chosen = (
             each.operands[0]
             if each is not winner and each.op is Op.WRAP and each.range.covers(bounds)
             else each
-            for each, winner in zip(node.operands[1:], winners, strict=True)
+            for each, winner in zip(choices, winners, strict=True)
         )
         if (*chosen,) == winners:
             return combine, low, high

@@ -23,6 +23,8 @@ COMBINES = {
     "bounded": lambda s, e: (s + (e >> 4)).within(0, 4095),
     "min": ir.minimum,
     "max": ir.maximum,
+    "at_least": lambda s, e: ir.where(e >= s, e, s),
+    "at_most": lambda s, e: ir.where(s <= e, s, e),
     "and": operator.and_,
     "or": operator.or_,
     "xor": operator.xor,
