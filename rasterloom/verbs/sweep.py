@@ -71,6 +71,11 @@ def sweep(
     first = ordered[0]
     paths = [] if output is None else [Path(output, f"sweep.{each}") for each in ("csv", "png")]
     check_writable(paths)
+    for p in ordered if entry.own else ():  # Before any slow work, and where its file is known.
+        try:
+            entry.generate(p)
+        except InputError as error:
+            raise InputError(f"at --unroll {p.unroll}, {error}") from None
 
     announce("Timing the golden model")
     workload = entry.workload(first)

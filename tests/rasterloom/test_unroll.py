@@ -83,3 +83,8 @@ def test_stereo_takes_its_one_axis_by_name():
     assert parameters.resolve({"unroll": "d=8"}) == parameters.resolve({"unroll": 8})
     with pytest.raises(InputError, match="the axis x, and this core has only the axis d"):
         parameters.resolve({"unroll": "d=8,x=2"})
+
+
+def test_a_sweep_names_the_point_that_is_refused_before_it_starts(tmp_path):
+    with pytest.raises(InputError, match=r"^at --unroll 4, \S*dither\.py:\d+: the loop through"):
+        rasterloom.sweep("examples/dither.py:dither", tmp_path, unroll="1,4", width=16, height=4)
