@@ -15,7 +15,15 @@ from rasterloom.gen.ir.arithmetic import arctangent, running_sums
 from rasterloom.gen.ir.expr import LARGEST_TABLE, Rounding
 from rasterloom.gen.ir.graph import Source, require_budget
 from rasterloom.gen.lang import scalars
-from rasterloom.gen.lang.pixels import Axes, Pixels, elementwise, joined, lift, within_type
+from rasterloom.gen.lang.pixels import (
+    Axes,
+    OneValueError,
+    Pixels,
+    elementwise,
+    joined,
+    lift,
+    within_type,
+)
 from rasterloom.gen.lang.promotion import common_bits
 from rasterloom.gen.lang.scalars import truth
 from rasterloom.gen.lang.types import LARGEST_BITS, Type, checked_type, exact_numbers, whole_number
@@ -246,7 +254,7 @@ def _require_inner(a: Pixels, b: Pixels) -> None:
 
 def _array(value: Any, cure: str) -> Pixels:
     if not (pixels := lift(value)).shape:
-        raise DatapathError(f"this is one pixel, and no array; {cure}")
+        raise OneValueError(f"this is one pixel, and no array; {cure}")
     return pixels
 
 

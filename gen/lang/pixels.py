@@ -78,6 +78,10 @@ def _named(axis: Any) -> Any:
     return axis
 
 
+class OneValueError(DatapathError):
+    """A single number where an array or an image is needed."""
+
+
 class Pixels(NDArrayOperatorsMixin):
     """An image's value at the position being computed: one number, or an array of them.
 
@@ -166,7 +170,7 @@ class Pixels(NDArrayOperatorsMixin):
 
     def __len__(self) -> int:
         if not self.shape:
-            raise DatapathError("one pixel has no length or items; use window() for its neighbours")
+            raise OneValueError("one pixel has no length or items; use window() for its neighbours")
         return len(self.values)
 
     def __iter__(self) -> Iterator[Pixels]:
@@ -179,7 +183,7 @@ class Pixels(NDArrayOperatorsMixin):
         if any(isinstance(each, Pixels) for each in parts):
             raise DatapathError("a pixel can index only the first axis; write a[row][column]")
         if not self.shape and any(each is not None and each is not ... for each in parts):
-            raise DatapathError("a pixel has no index; use offset() or window() for its neighbours")
+            raise OneValueError("a pixel has no index; use offset() or window() for its neighbours")
         try:
             return self.rearranged(self.values[index])
         except IndexError:
@@ -216,7 +220,7 @@ class Pixels(NDArrayOperatorsMixin):
     ) -> Pixels:
         """`combine` gets the values along `axis`, as an array of those axes."""
         if not self.shape and isinstance(self.level, int):
-            raise DatapathError(
+            raise OneValueError(
                 "this is one pixel, with nothing to reduce; use window() for its neighbours, "
                 "or frame_sum(), smallest() or largest() for the frame, or give a named axis"
             )

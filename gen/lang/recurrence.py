@@ -14,7 +14,7 @@ from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import NamedAxis
 from rasterloom.gen.lang.context import current
 from rasterloom.gen.lang.library import where
-from rasterloom.gen.lang.pixels import Pixels, elementwise, lift
+from rasterloom.gen.lang.pixels import OneValueError, Pixels, elementwise, lift
 from rasterloom.gen.lang.promotion import common_level, common_margins
 from rasterloom.gen.lang.spatial import require_reach
 from rasterloom.gen.lang.types import LARGEST_BITS, whole_number
@@ -104,7 +104,11 @@ class _Trace:
         self._loops: list[list[Expr]] = []
         # A shape spreads to one more of the state's values in each round.
         self._reshapings = len(self._initial) + 2
-        self._run([self._initial] * len(taps))
+        try:
+            self._run([self._initial] * len(taps))
+        except OneValueError as error:
+            error.args = (f"{error}. If it is a tap, give initial= its shape, or add taps=",)
+            raise
 
     def _run(self, taps: Sequence[Sequence[Pixels]]) -> None:
         result = self._step(*((*each,) if self._several else each[0] for each in taps))

@@ -36,7 +36,7 @@ from rasterloom.gen.ir.graph import require_budget
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import NamedAxis, named_axes, require_unnamed, unstack
 from rasterloom.gen.lang.context import current
-from rasterloom.gen.lang.pixels import Pixels, elementwise, lift, stack
+from rasterloom.gen.lang.pixels import OneValueError, Pixels, elementwise, lift, stack
 from rasterloom.gen.lang.promotion import common_level, common_margins
 from rasterloom.gen.lang.types import LARGEST_BITS, whole_number
 from rasterloom.gen.passes.geometry import Extent
@@ -251,7 +251,7 @@ def require_reach(dy: int, dx: int, *, farthest: int = LARGEST_REACH[COLUMNS]) -
 
 def _level_of(pixels: Pixels) -> int:
     if not isinstance(pixels.level, int):
-        raise DatapathError("this needs an image, and the value is the same at every pixel")
+        raise OneValueError("this needs an image, and the value is the same at every pixel")
     return pixels.level
 
 

@@ -86,7 +86,17 @@ def test_other_languages_words_give_valid_verilog_and_c(tmp_path):
     assert "%Warning" not in tools.require("verilator").run("--lint-only", verilog, cwd=tmp_path)
 
 
+MANUAL = (Path(__file__).parents[3] / "docs/kernels.md").read_text()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL), ids=len)
+def test_each_kernel_of_the_manual_generates_as_written(code, tmp_path):
+    (source := tmp_path / "manual.py").write_text(code)
+    name = re.findall(r"^def (\w+)", code, re.MULTILINE)[-1]
+    assert rasterloom.generate(f"{source}:{name}", tmp_path / "out", width=96).top == name
+
+
 def test_the_manual_has_every_name_that_the_language_exports():
-    manual = (Path(__file__).parents[3] / "docs/kernels.md").read_text()
-    code = " ".join(re.findall(r"`+([^`]+)`+", manual))
+    code = " ".join(re.findall(r"`+([^`]+)`+", MANUAL))
     assert set(rk.__all__) - set(re.findall(r"\w+", code)) == set()
