@@ -1,6 +1,7 @@
 """Builds the operations along an axis from its lanes and cycles."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -21,7 +22,7 @@ from rasterloom.gen.ir import (
 )
 from rasterloom.gen.ir.along import Below, Index, Reduce, Slide, Stack, Take
 from rasterloom.gen.ir.expr import FLAG, confine, narrow
-from rasterloom.gen.ir.graph import Axis, Node
+from rasterloom.gen.ir.graph import Axis, Node, cone
 from rasterloom.gen.ir.lanes import as_lanes, gather, lane_of, unpack_lanes
 from rasterloom.gen.ir.state import following
 from rasterloom.gen.passes.lanes.phases import Phases
@@ -33,10 +34,14 @@ class AlongAxes:
     """A reduction over a folded axis gives the result of the beat before.
 
     If it is `looped` and the beat has more cycles than the axis, the loop gets the rest.
+    `serial` numbers the recurrences along a row, for each of their nodes.
     """
 
-    def __init__(self, phases: Phases, looped: Collection[Node]) -> None:
+    def __init__(
+        self, phases: Phases, looped: Collection[Node], serial: Mapping[Node, int]
+    ) -> None:
         self._phases, self._folding, self._looped = phases, phases.folding, looped
+        self._serial, self._results = serial, dict[Node, tuple[int | None, Axis]]()
         # The least value and its position come from one circuit.
         self._argmin = cache(self._least_and_position)
 
@@ -49,7 +54,7 @@ class AlongAxes:
             case Stack(axes):
                 return self._stack(operands, axes)
             case Slide(axis, offset):
-                return self._slide(operands[0], axis, offset, operands[1])
+                return self._slide(operands[0], axis, offset, operands[1], self._serial.get(node))
             case Take(axis):
                 whole = self._take(operands[0], axis, operands[1], node)
             case Reduce(axis, "sum"):
@@ -59,7 +64,10 @@ class AlongAxes:
             case Reduce(axis, kind):
                 least = self._argmin(operands[0].node, axis, self._folding.lane_axes(node.axes))
                 whole = least[kind == "argmin"]
-        return self._held(confine(whole, node.range), axis, node)
+        held = self._held(confine(whole, node.range), axis, node)
+        if node in self._serial:
+            self._results[held.node] = self._serial[node], axis
+        return held
 
     def below(self, axis: Axis, limit: Expr) -> Expr:
         """One small table for all lanes, in place of a comparator each."""
@@ -122,7 +130,7 @@ class AlongAxes:
         words, left = lookup(row, word), self._folding.lane_axes(ordered)
         return unpack_lanes(words, bounds, left) if left else confine(words, bounds)
 
-    def _slide(self, value: Expr, axis: Axis, offset: int, fill: Expr) -> Expr:
+    def _slide(self, value: Expr, axis: Axis, offset: int, fill: Expr, loop: int | None) -> Expr:
         lanes, count = self._folding.lane_axis(axis), self._folding.lanes(axis)
         cycle, stride = self._cycle(axis), self._folding.stride(self._folding.digit.get(axis, 0))
 
@@ -142,11 +150,32 @@ class AlongAxes:
                 picks.append((value, source) if found.constant else (fill, lane))
                 continue
             there = own(value, source)
-            there = (
-                previous(there, -ahead * stride) if ahead < 0 else following(there, ahead * stride)
-            )
+            if ahead < 0:
+                there = previous(there, -ahead * stride)
+            else:
+                there = self._following(there, ahead * stride, (loop, axis))
             picks.append((where(found, there, own(fill, lane)), 0))
         return gather(picks, along=lanes, onto=lanes) if lanes else picks[0][0]
+
+    def _following(self, value: Expr, cycles: int, reductions: tuple[int | None, Axis]) -> Expr:
+        """`value` later in the same beat. What it makes of its loop's `reductions` is built again.
+
+        Those are ready only as the beat starts, which is too late for a look-ahead. But they hold
+        still, so it is enough to look ahead at the other operands.
+        """
+        later: dict[Node, Node] = {}
+
+        def ahead(node: Node) -> Node:
+            if node not in later and not node.timeless:
+                return following(Expr(node), cycles).node
+            return later.get(node, node)
+
+        for node in cone([value.node], lambda _: cycles > 0 and reductions[0] is not None):
+            if self._results.get(node) == reductions:
+                later[node] = node
+            elif not later.keys().isdisjoint(node.inputs()):
+                later[node] = replace(node, operands=(*map(ahead, node.operands),))
+        return Expr(ahead(value.node))
 
     def _padded(self, value: Expr, axis: Axis, neutral: int) -> Expr:
         """`value`, with `neutral` in the lanes and cycles that lie beyond the axis."""

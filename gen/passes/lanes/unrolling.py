@@ -69,10 +69,10 @@ class Lanes:
         recurrences = loops(geometry.nodes)
         looped = {node for loop in recurrences for node in loop}
         # Along a row, each pixel waits for another of its beat.
-        self._serial = {
-            n for loop in recurrences if not all(t.rows for t in taps(loop)) for n in loop
-        }
-        self._folding, self._axes = raster.phases.folding, AlongAxes(raster.phases, looped)
+        serial = (loop for loop in recurrences if not all(tap.rows for tap in taps(loop)))
+        self._serial = {node: number for number, loop in enumerate(serial) for node in loop}
+        self._folding = raster.phases.folding
+        self._axes = AlongAxes(raster.phases, looped, self._serial)
         self._still: dict[Node, Expr] = {}
         self._lanes: dict[Node, list[Expr]] = {}
         self._places: dict[object, Expr] = {}
