@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from rasterloom.gen.backends.amaranth.chaining import chained
-from rasterloom.gen.backends.amaranth.stencil import Late, Schedule, TooNarrowError
+from rasterloom.gen.backends.amaranth.stencil import Late, Schedule
 from rasterloom.gen.backends.numpy.frames import Array, evaluate_frames
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError, users_datapath
@@ -172,21 +172,11 @@ class Design:
         for channel in (each for port in self.outputs for each in port.channels):
             check_field_name(channel.name, "the record's field")
         _require_widths(self.inputs, self.outputs, settings)
-        try:
-            circuit = self.circuit(settings)
-        except TooNarrowError as error:
-            if parameters.frame[1] < error.width:
-                raise InputError(
-                    f"the frame is {parameters.frame[1]} wide, and this core's recurrence needs "
-                    f"{error.width}; use a wider frame, or less --unroll along x"
-                ) from None
-            self.least_size = self.least_size[0], error.width
-            return self.core(name, skew=skew)
         return VideoCore(
             name=name,
             parameters=parameters,
             settings=settings,
-            circuit=circuit,
+            circuit=self.circuit(settings),
             inputs=self.inputs,
             outputs=self.outputs,
             output_sizes=lambda *size: [self.size_of(port.name, *size) for port in self.outputs],

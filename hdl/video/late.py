@@ -29,13 +29,13 @@ class LateJoin(StreamBlock):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         real = Signal(self._rows)
-        due = real[-1]
+        due, done = real[-1], ~self.i.p.repeats.any()
         m.d.comb += [
             self.o.payload.eq(Cat(self.i.payload, self.late.payload)),
             self.o.valid.eq(self.i.valid & (self.late.valid | ~due)),
             self.i.ready.eq(self.o.ready & (self.late.valid | ~due)),
-            self.late.ready.eq(self.o.ready & self.i.valid & due),
+            self.late.ready.eq(self.o.ready & self.i.valid & due & done),
         ]
-        with m.If(self.o.valid & self.o.ready & self.i.p.edges.right):
+        with m.If(self.o.valid & self.o.ready & self.i.p.edges.right & done):
             m.d.sync += real.eq(Cat(self.i.p.real, real))
         return m

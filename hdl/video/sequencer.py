@@ -19,11 +19,13 @@ from rasterloom.hdl.stream.layouts import largest
 from rasterloom.hdl.video import at_most, beats_of, lanes_of
 
 
-def sequenced(layout: Any, *, max_width: int, phases: int, grid: int = 1) -> data.StructLayout:
+def sequenced(
+    layout: Any, *, max_width: int, phases: int, grid: int = 1, padded: int = 0
+) -> data.StructLayout:
     """The payload that `RasterSequencer` makes of a video stream."""
-    columns = beats_of(max_width, lanes_of(layout))
+    columns = max(beats_of(max_width, lanes_of(layout)), padded)
     position = {"column": range(columns), "row": range(grid), "phase": range(phases), "real": 1}
-    return data.StructLayout({**layout.members, **position})
+    return data.StructLayout({**layout.members, **position, "repeats": int(padded > 0)})
 
 
 class RasterSequencer(wiring.Component):
@@ -33,7 +35,8 @@ class RasterSequencer(wiring.Component):
     multiple of `grid` rows, so that `row`, which counts modulo that, is 0 at every top.
 
     A datapath that feeds one line into the next needs a line to outlast its loop. So in frames of
-    fewer than `full_rate_width` columns, each beat is followed by `bubbles` idle cycles.
+    fewer than `full_rate_width` columns, each beat is followed by `bubbles` idle cycles. And the
+    last beat of a line of under `padded` beats `repeats` in further columns, until it has so many.
 
     Blank lines begin only when no frame has come for `flush_timeout` cycles.
     """
@@ -52,15 +55,17 @@ class RasterSequencer(wiring.Component):
         bubbles: int,
         widths: range,
         flush_timeout: int = 0,
+        padded: int = 0,
     ) -> None:
         self._phases, self._grid = (largest(output[n].shape) + 1 for n in ("phase", "row"))
         self._lag, self._widths, self._flush_timeout = lag, widths, flush_timeout
         self._bubbles = bubbles if full_rate_width > widths[0] else 0
+        self._padded, slowdown = padded, -(-padded // beats_of(widths[0], lanes_of(layout))) or 1
         self.rate = Rate(
             pixels_per_beat=lanes_of(layout),
             cycles_per_beat=self._phases,
-            full_rate_width=full_rate_width if self._bubbles else 1,
-            narrow_cycles_per_beat=self._phases + self._bubbles,
+            full_rate_width=full_rate_width if self._bubbles or padded else 1,
+            narrow_cycles_per_beat=(self._phases + self._bubbles) * slowdown,
         )
         # A frame may find that blank lines have just begun.
         begun = self._grid if lag.rows or lag.beats else 0
@@ -91,11 +96,12 @@ class RasterSequencer(wiring.Component):
         last_phase = Signal(init=self._phases == 1)
         moving = self.o.valid & self.o.ready
         bubble = self._bubble(m, moving & last_phase)
+        done = last_phase & ~self.o.p.repeats if self._padded else last_phase
         m.d.comb += [
             self.o.p.pixels.eq(self.i.p.pixels),
             self.o.p.real.eq(~blank),
             self.o.valid.eq((self.i.valid | blank) & ~bubble),
-            self.i.ready.eq(self.o.ready & last_phase & ~blank & ~bubble),
+            self.i.ready.eq(self.o.ready & done & ~blank & ~bubble),
         ]
         if self._phases > 1:
             phase = Signal(range(self._phases))
@@ -103,9 +109,9 @@ class RasterSequencer(wiring.Component):
             with m.If(moving):
                 m.d.sync += phase.eq(Mux(last_phase, 0, phase + 1))
                 m.d.sync += last_phase.eq(phase == self._phases - 2)
-        self._position(m, blank, step=moving & last_phase)
+        self._position(m, blank, step=moving & done, repeat=moving & last_phase & ~done)
         if self._lag.rows or self._lag.beats or self._grid > 1:
-            self._flush(m, blank, step=moving & last_phase)
+            self._flush(m, blank, step=moving & done)
         return m
 
     def _bubble(self, m: Module, step: Value) -> Value:
@@ -120,7 +126,7 @@ class RasterSequencer(wiring.Component):
                 m.d.sync += [left.eq(self._bubbles), bubble.eq(step & narrow)]
         return bubble
 
-    def _position(self, m: Module, blank: Value, *, step: Value) -> None:
+    def _position(self, m: Module, blank: Value, *, step: Value, repeat: Value) -> None:
         """Count columns and rows. A blank line takes its length from the last real one."""
         i, o = self.i.payload, self.o.payload
         column = Signal.like(o.column)
@@ -142,6 +148,10 @@ class RasterSequencer(wiring.Component):
                 m.d.sync += last_lane.eq(o.last_lane)
             with m.Elif(~blank):
                 m.d.sync += before_last.eq(column)
+        if self._padded:
+            m.d.comb += o.repeats.eq(o.edges.right & at_most(column, self._padded - 2))
+            with m.If(repeat):
+                m.d.sync += column.eq(column + 1)
 
     def _flush(self, m: Module, blank: Signal, *, step: Value) -> None:
         edges = self.o.p.edges

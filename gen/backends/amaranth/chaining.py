@@ -9,7 +9,7 @@ from typing import Any
 
 from amaranth.lib import data
 
-from rasterloom.gen.backends.amaranth.stencil import Schedule, TooNarrowError, stencil
+from rasterloom.gen.backends.amaranth.stencil import Schedule, stencil
 from rasterloom.gen.ir import DatapathError, Expr, Record, from_leaves, leaves, symbols
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import Called, Stage
@@ -83,12 +83,8 @@ def _at_level(stage: Stage, shrink: Chain, options: Mapping[str, Any]) -> Chain:
     own = data.StructLayout({**settings.members, **smaller})
     # Small rows come in one row of several, and are taken in one, but not in the same one.
     row = Queue(output_of(shrink), depth=smaller["width"][-1])
-    try:
-        block = Chain(
-            {"row": row, stage.name: _circuit(stage, output_of(shrink), own, options)}, settings=own
-        )
-    except TooNarrowError as error:
-        raise TooNarrowError((error.width - 1) * factor + 1) from None
+    circuit = _circuit(stage, output_of(shrink), own, options)
+    block = Chain({"row": row, stage.name: circuit}, settings=own)
     return Chain(
         {"shrink": shrink, "reduced": Reduced(block, factor, settings=settings)}, settings=settings
     )

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from math import ceil, prod
 from typing import Any, NamedTuple
 
+from amaranth.hdl import Signal
 from amaranth.lib import data
 
 from rasterloom.gen.backends.amaranth.pipeline import Kept, Pipeline
@@ -18,7 +19,6 @@ from rasterloom.gen.ir import (
     as_expr,
     from_leaves,
     leaves,
-    symbols,
     total,
     where,
 )
@@ -38,6 +38,7 @@ from rasterloom.gen.passes.order import simplified
 from rasterloom.gen.passes.registers import multiplex_registers
 from rasterloom.hdl.stream.chain import Chain, output_of
 from rasterloom.hdl.stream.latency import Latency, Rate
+from rasterloom.hdl.stream.layouts import wires
 from rasterloom.hdl.video import beats_of, lanes_of, pixel_of
 from rasterloom.hdl.video.framing import Framer
 from rasterloom.hdl.video.late import LateJoin
@@ -55,13 +56,6 @@ class Schedule(NamedTuple):
     lanes: Mapping[str, int] = {}
     fold: int = 1
     strict: bool = False
-
-
-class TooNarrowError(Exception):
-    """A recurrence needs lines of at least `width` pixels."""
-
-    def __init__(self, width: int) -> None:
-        self.width = width
 
 
 class Late(NamedTuple):
@@ -90,13 +84,18 @@ def stencil(
     phases, lanes, early = program.folding.phases, lanes_of(layout), program.read_ahead
     stages: dict[str, Any] = {}
     stretch = program.geometry.input_stride
-    if widths.lo * stretch <= early * lanes:
-        raise TooNarrowError(early * lanes // stretch + 1)
+    # A recurrence reads the row above so many beats early, and a line must be longer than that.
+    shortest = beats_of(widths.lo * stretch, lanes)
+    padded = early + 1 if shortest <= early else 0
     for doubling in range(stretch.bit_length() - 1):
         stages[f"stretch_{doubling}"] = Stretch(layout, max_width=widths.hi << doubling)
 
     beats = sequenced(
-        layout, max_width=widths.hi * stretch, phases=phases, grid=program.geometry.grid
+        layout,
+        max_width=widths.hi * stretch,
+        phases=phases,
+        grid=program.geometry.grid,
+        padded=padded,
     )
     joins = {"late": LateJoin(beats, late.pixel, rows=late.rows)} if late else {}
     whole = output_of(joins["late"]) if late else beats
@@ -107,10 +106,7 @@ def stencil(
             program.datapath, whole, technology=technology, settings=settings, burst=burst
         )
     # Between the write of a line buffer's word and its read lie the line's other beats.
-    wait, others = (
-        pipeline.bubbles(),
-        beats_of(widths.lo * stretch, lanes) - early - 1,
-    )
+    wait, others = pipeline.bubbles(), max(shortest - early - 1, 0)
     stages["sequencer"] = sequencer = RasterSequencer(
         layout,
         beats,
@@ -120,6 +116,7 @@ def stencil(
         # The pause between two frames would otherwise cost a slow datapath a blank line.
         flush_timeout=Framer.RESTART_CYCLES * (phases > 1),
         widths=range(widths.lo, widths.hi + 1),
+        padded=padded,
     )
     chain = Chain({**stages, **joins, "datapath": pipeline}, settings=settings)
     chain.rate = Rate(
@@ -158,8 +155,8 @@ class _Program:
         late: Late | None,
     ) -> None:
         self._outputs, self._size, self._strict = outputs, size, schedule.strict
-        self._late = leaves(symbols(late.pixel, "late")) if late else []
-        self._inputs = leaves([symbols(pixel_of(layout), "pixel"), self._late])
+        self._late = [*wires(Signal(late.pixel), "late")] if late else []
+        self._inputs = [*wires(Signal(pixel_of(layout)), "pixel"), *self._late]
         roots = [leaf.node for each in outputs.values() for leaf in leaves(each)]
         roots = multiplex_registers(roots, settings)
         roots = simplified(
@@ -191,8 +188,7 @@ class _Program:
                 self._views[node.operands] = View(node.operands, extent, group=_REDUCED)
 
         views = list(self._views.values())
-        names = {each.node.detail for each in self._late}
-        arrivals = {n: late.rows for n in geometry.nodes if late and n.detail in names}
+        arrivals = {n: late.rows for n in geometry.nodes if late and n.detail in self._late}
         self._alignment = Alignment(geometry, folding, views, lanes_of(layout), arrivals)
         self.read_ahead = max(self._alignment.read_ahead.values(), default=0)
         rows, beats = (
@@ -205,13 +201,7 @@ class _Program:
             beat, max_height=self._size[ROWS] * self.geometry.input_stride, folding=self.folding
         )
         arrived = zip(beat.pixels, beat.late, strict=True) if self._late else beat.pixels
-        inputs = [
-            {
-                symbol.node.detail: value
-                for symbol, value in zip(self._inputs, leaves(pixel), strict=True)
-            }
-            for pixel in arrived
-        ]
+        inputs = [dict(zip(self._inputs, leaves(pixel), strict=True)) for pixel in arrived]
         lanes = Lanes(self.geometry, self._alignment, raster, inputs, strict=self._strict)
         pictures = {
             key: picture(

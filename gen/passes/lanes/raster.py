@@ -37,9 +37,13 @@ class Raster:
         self.phases = Phases(beat.phase, folding or Folding([], {}, least=beat.phase.range.hi + 1))
         self.step = self.phases.step
         self.widths = Range(1, (beat.column.range.hi + 1) * self.lanes)
-        self._line_ends = self.step & beat.edges.right
+        # A short line's last beat repeats. To all but the count of lines, the copies are no pixels.
+        self._last = beat.edges.right & ~beat.repeats
+        self._fresh = ~previous(beat.repeats, when=self.step, initial=0)
+        self._left, right = beat.edges.left & self._fresh, beat.edges.right & self._fresh
+        self._line_ends = self.step & self._last
         lane = self.pixels.join([*map(as_expr, range(self.lanes))])
-        self._rights = self.pixels.split(beat.edges.right & (beat.last_lane == lane), self.lanes)
+        self._rights = self.pixels.split(right & (beat.last_lane == lane), self.lanes)
         self._chains: dict[object, list[Expr]] = {}
         self._made: dict[object, Expr] = {}
 
@@ -77,11 +81,11 @@ class Raster:
         return flag
 
     def real(self, lag: Lag) -> Expr:
-        return self._of_row(self._beat.real, lag)
+        return self._of_row(self._beat.real, lag) & self.earlier(self._fresh, lag.beats)
 
     def line_ends(self, beats: int) -> Expr:
         """Whether the beat so many ago was a line's last. It is clear until there was one."""
-        return self._of_row(self._beat.edges.right, Lag(0, beats))
+        return self._of_row(self._last, Lag(0, beats))
 
     def edge(self, lag: Lag, axis: int, sign: int, offset: int = 0, *, lane: int = 0) -> Expr:
         """Whether the pixel at `offset` along `axis` is the first (-1) or the last (1) there."""
@@ -93,7 +97,7 @@ class Raster:
         ahead, lane = divmod(lane + offset, self.lanes)
         if sign < 0 and lane:
             return as_expr(0)
-        return self.earlier(self._rights[lane] if sign > 0 else edges.left, lag.beats - ahead)
+        return self.earlier(self._rights[lane] if sign > 0 else self._left, lag.beats - ahead)
 
     @named("at_edge")
     def ends_among(self, lag: Lag, axis: int, offsets: range, *, lane: int = 0) -> Expr:

@@ -265,6 +265,14 @@ def test_named_axes_pass_into_a_separate_stage_and_out_of_it():
     check_circuit(kernel, scenes(1, 2, 4), unroll="c=2,k=1")
 
 
+def test_a_separate_stage_refuses_several_pixels_a_beat():
+    def kernel(a: u8):
+        return rk.separately(lambda p: p + 1, a)
+
+    with pytest.raises(InputError, match="one pixel at a time; do not --unroll x"):
+        check_circuit(kernel, scenes(1, 3, 4), unroll=2)
+
+
 def test_a_separate_stage_has_its_say_in_the_least_size():
     @rk.kernel
     def kernel(a: u8):

@@ -69,6 +69,6 @@ def test_no_schedule_changes_a_bit(seed):
             refusal = str(error)
         else:
             return
-        assert re.search("ns a cycle|has too few|recurrence needs|right to left takes", refusal)
+        assert re.search("ns a cycle|has too few|right to left takes", refusal)
     if "right to left" not in refusal:
         check_circuit(compiled(program), scenes, **given, clock=1)

@@ -104,9 +104,20 @@ def test_a_recurrence_may_reduce_and_shift_along_a_folded_axis(tap, unroll):
 
         return recur(step, taps=[tap])
 
-    # From one pixel to the next, the look-ahead of the shift needs cycles to spare.
-    fold = 6 if tap == (0, -1) else 1
-    check_circuit(kernel, scenes(3, 4), unroll=unroll, fold=fold, idle=0.2, **SLOW)
+    check_circuit(kernel, scenes(3, 4), unroll=unroll, idle=0.2, **SLOW)
+
+
+def test_a_recurrence_from_above_takes_several_pixels_and_a_folded_axis():
+    def kernel(a: u8):
+        d = axis("d", 4)
+
+        def step(before):
+            over = (before - before.min(d)).within(0, before)
+            return ((a >> d) & 7) + rk.minimum(over, over.shift(d, 1) + 1, 5)
+
+        return recur(step, dy=-1, dx=1).argmin(d)
+
+    check_circuit(kernel, scenes(3, 5), unroll="d=2,x=2", idle=0.2)
 
 
 def test_the_range_of_a_recurrence_is_found():
@@ -122,14 +133,20 @@ def test_the_range_of_a_recurrence_is_found():
     assert [port.channels[0].bits for port in ports] == [8, 10, 20]
 
 
-def test_lines_too_short_for_a_recurrence_are_refused():
+@pytest.mark.parametrize(
+    ("width", "given"),
+    [(4, {}), (7, {}), (5, {"fold": 2}), (4, {"unroll": 4}), (7, {"unroll": 3, "clock": 40})],
+)
+def test_a_line_may_be_shorter_than_a_recurrence_reaches(width, given):
     def kernel(a: u8):
-        return recur(lambda known: mixed(a, known), dy=-1, dx=6)
+        taps = [(-1, 6), (-2, 1), (-1, -1)]
+        down = recur(lambda *known: mixed(window(a, 3).max(), *known), taps=taps)
+        back = recur(lambda known: down ^ known, dx=1)
+        return window(back, 3).min(), rk.downsample(back), rk.frame_sum(back)
 
-    core = check_circuit(kernel, scenes(3, 7), control="axi-lite", **SLOW)
-    assert core.registers["width"].values[0] == 7
-    with pytest.raises(InputError, match="6 wide, and this core's recurrence needs 7"):
-        check_circuit(kernel, scenes(3, 6))
+    given = SLOW | {"idle": 0.2, "stall": 0.2, "control": "axi-lite"} | given
+    core = check_circuit(kernel, scenes(4, width), **given)
+    assert core.registers["width"].values[0] == 4
 
 
 def test_a_recurrence_outside_a_kernel_is_refused():
