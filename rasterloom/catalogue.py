@@ -59,8 +59,8 @@ def _load(path: Path, function: str) -> Any:
         names = runpy.run_path(str(path), run_name=path.stem)
     except SyntaxError as error:
         raise InputError(f"{error.filename}:{error.lineno}: {error.msg}") from None
-    except DatapathError as error:
-        raise InputError(str(error)) from None
+    except DatapathError:
+        raise
     except Exception as error:
         lines = [
             f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
 from rasterloom.gen.core import Core
 from rasterloom.gen.export import vivado
@@ -55,11 +54,6 @@ def without_comments(verilog: str) -> str:
 
 def verilog_of(core: Core) -> Verilog:
     """`elaborate(core)` for a catalogue core, kept until the parameters or generators change."""
-
-    def build(folder: Path) -> None:
-        (folder / "verilog.json").write_text(json.dumps(vars(elaborate(core))))
-
     generators = cache.source_digest(without=_NO_GENERATORS)
     key = (core.name, json.dumps(core.parameters.as_dict()), generators)
-    folder = cache.cached(cache.folder_for("verilog", *key), build)
-    return Verilog(**json.loads((folder / "verilog.json").read_text()))
+    return Verilog(**cache.remembered(lambda: vars(elaborate(core)), "verilog", *key))

@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 
 from amaranth.hdl import Shape
 
+from rasterloom.gen.errors import InputError
+
 # Packages that make nodes on their callers' behalf. A front end adds its own.
 LIBRARIES = {
     f"rasterloom.gen.{each}" for each in ("ir", "passes", "passes.lanes", "backends.amaranth")
@@ -100,11 +102,14 @@ def named(variable: str) -> Iterator[None]:
         yield
 
 
-class DatapathError(ValueError):
+class DatapathError(InputError):
     """A mistake in a datapath, reported at the line that made it."""
 
     def __init__(self, message: str, source: Source | None = None) -> None:
         super().__init__(f"{source or Source.of_caller()}: {message}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, self.args  # A worker's message has its line already.
 
 
 WIDEST_VALUE = 1 << 16  # bits; Amaranth builds no wider signal

@@ -12,7 +12,7 @@ from rasterloom.gen.ir.along import Reduction, elements, index, reduced, slid, s
 from rasterloom.gen.ir.graph import Axis, axes_of, require_budget
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.context import trace
-from rasterloom.gen.lang.pixels import Pixels, elementwise, lift, stack
+from rasterloom.gen.lang.pixels import Pixels, checked_axis, elementwise, lift, stack
 from rasterloom.gen.lang.promotion import common_bits
 from rasterloom.gen.lang.types import whole_number
 
@@ -134,7 +134,7 @@ def axis(name: str, size: int) -> NamedAxis:
 
 def along(array: Any, *axes: NamedAxis) -> Pixels:
     """`array`, with its first axes turned into these named ones."""
-    pixels, named = lift(array), [_named(each) for each in axes]
+    pixels, named = lift(array), [checked_axis(each).named for each in axes]
     sizes = tuple(each.size for each in named)
     if pixels.shape[: len(sizes)] != sizes or not sizes:
         raise DatapathError(f"the shape {pixels.shape} does not start with the axes' sizes {sizes}")
@@ -152,7 +152,7 @@ def unstack(value: Any, *axes: NamedAxis) -> Pixels:
     pixels = lift(value)
     declared = pixels.declared
     for each in axes or map(NamedAxis, named_axes(pixels)):
-        require_budget(pixels.size * _named(each).size)
+        require_budget(pixels.size * checked_axis(each).named.size)
         if isinstance(pixels.level, int):
             pixels = stack([each.taken(pixels, n) for n in range(len(each))], axis=-1)
         else:
@@ -174,9 +174,3 @@ def require_unnamed(pixels: Pixels, what: str) -> Pixels:
             f"{what} takes no value with the axis {axes[0].name}; unstack() it first"
         )
     return pixels
-
-
-def _named(value: Any) -> Axis:
-    if not isinstance(value, NamedAxis):
-        raise DatapathError(f"{value!r} is no named axis; make one with axis()")
-    return value.named

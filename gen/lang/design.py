@@ -17,7 +17,7 @@ from rasterloom.gen.backends.amaranth.chaining import chained
 from rasterloom.gen.backends.amaranth.stencil import Late, Schedule
 from rasterloom.gen.backends.numpy.frames import Array, evaluate_frames
 from rasterloom.gen.core import VideoCore
-from rasterloom.gen.errors import InputError, users_datapath
+from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_field_name, check_identifier
 from rasterloom.gen.ir import DatapathError, Expr, Record, as_expr, leaves, symbols
 from rasterloom.gen.ir.along import hull
@@ -63,7 +63,6 @@ class Design:
         least_size: the smallest frame, as (height, width).
     """
 
-    @users_datapath()
     def __init__(
         self,
         parameters: ImageParameters,
@@ -136,7 +135,6 @@ class Design:
         extent = self._geometry.extent_of(each.node for each in leaves(self._values[name]))
         return (extent or Extent()).size(height, width)
 
-    @users_datapath()
     def evaluate(self, frames: Sequence[Array]) -> list[Array]:
         """Each output's underlying integers, shaped (height, width, channels) as are `frames`."""
         given: list[Any] = [frame[..., n] for frame in frames for n in range(frame.shape[2])]
@@ -146,7 +144,6 @@ class Design:
         return evaluate_frames(outputs, named, frames[0].shape[:2])
 
     @multiplier_budget()
-    @users_datapath()
     def circuit(self, settings: Sequence[Setting]) -> Chain:
         parameters = self.parameters
         return chained(

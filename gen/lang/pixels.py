@@ -72,7 +72,7 @@ def _reduction(function: Any) -> Callable[..., Pixels]:
     return _like_numpy(reduced)
 
 
-def _named(axis: Any) -> Any:
+def checked_axis(axis: Any) -> Any:
     if not hasattr(axis, "named"):
         raise DatapathError(f"{axis!r} is no named axis; make one with axis()")
     return axis
@@ -264,11 +264,11 @@ class Pixels(NDArrayOperatorsMixin):
 
     def shift(self, axis: Pixels, by: int, *, fill: Any = None) -> Pixels:
         """The value `by` positions farther along a named axis. Beyond it is `fill`, or its own."""
-        return cast(Pixels, _named(axis).shifted(self, by, fill))
+        return cast(Pixels, checked_axis(axis).shifted(self, by, fill))
 
     def at(self, axis: Pixels, position: Any) -> Pixels:
         """The value at one `position` along a named axis, which may differ from pixel to pixel."""
-        return cast(Pixels, _named(axis).taken(self, position))
+        return cast(Pixels, checked_axis(axis).taken(self, position))
 
     def within(self, least: Any, most: Any) -> Pixels:
         """The same value, with bounds that its range cannot show. Running on arrays checks them.

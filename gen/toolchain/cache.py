@@ -9,6 +9,7 @@ import stat
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from filelock import FileLock
@@ -66,6 +67,15 @@ def cached(folder: Path, build: Callable[[Path], object], *, large: bool = False
         if not is_complete(folder):
             _rebuild(folder, build, large)
     return folder
+
+
+def remembered(make: Callable[[], Any], kind: str, *content: str) -> Any:
+    """What `make` gives, as JSON has it, unless some run has already made it for this `content`."""
+    name = "value.json"
+    folder = cached(
+        folder_for(kind, name, *content), lambda at: (at / name).write_text(json.dumps(make()))
+    )
+    return json.loads((folder / name).read_text())
 
 
 def _rebuild(folder: Path, build: Callable[[Path], object], large: bool) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
 
+from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.video import VideoPort
 
 VERSION = 1
@@ -23,11 +22,8 @@ class Kind(enum.IntEnum):
     BEAT = 3  # in with `tdata` of every input; out, plus the output's number, with its `tdata`
 
 
-class Bridge(wiring.Component):
+class Bridge(StreamBlock):
     """Does the messages of `i` in order, on the core's `pins`. Numbers go low byte first."""
-
-    i: stream.Interface
-    o: stream.Interface
 
     def __init__(
         self,
@@ -39,7 +35,7 @@ class Bridge(wiring.Component):
     ) -> None:
         self._pins, self._inputs, self._outputs, self._identity = pins, inputs, outputs, identity
         self._has_bus = "s_axil_awaddr" in pins
-        super().__init__({"i": In(stream.Signature(8)), "o": Out(stream.Signature(8))})
+        super().__init__(8, 8)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

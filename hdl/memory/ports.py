@@ -1,6 +1,6 @@
 """One stream's way to or from memory."""
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from amaranth.hdl import Cat, Const, Module, Signal
 from amaranth.lib import data, stream, wiring
@@ -28,6 +28,8 @@ class _Port(wiring.Component):
     With `lines`, each run is a line that may end within a beat, at a word with `line_ends`.
     """
 
+    FLOW: ClassVar[wiring.Flow]  # of `values`
+
     runs: stream.Interface
     bursts: stream.Interface
     values: stream.Interface
@@ -36,9 +38,9 @@ class _Port(wiring.Component):
     line_ends: Signal
 
     def __init__(
-        self, bus: MemoryBus, run: Any, element: Format, lanes: int, flow: wiring.Flow, lines: bool
+        self, bus: MemoryBus, run: Any, element: Format, lanes: int, *, lines: bool = False
     ) -> None:
-        self._lines = lines
+        self._lines, flow = lines, self.FLOW
         self._element, self._count = element, bus.data_bits // element.storage
         self._bursts = Bursts(run, bus, credit=bus.queue_beats if flow == Out else 0)
         self._queue = Queue(self._count * element.bits, depth=bus.queue_beats)
@@ -73,10 +75,7 @@ class _Port(wiring.Component):
 class Reader(_Port):
     """Fetches ahead for as long as its queue has room, so it takes any of `beats` at once."""
 
-    def __init__(
-        self, bus: MemoryBus, run: Any, element: Format, lanes: int, *, lines: bool = False
-    ) -> None:
-        super().__init__(bus, run, element, lanes, Out, lines)
+    FLOW = Out
 
     def elaborate(self, platform: Any) -> Module:
         queue, (storage, bits) = self._queue, self._element
@@ -92,10 +91,7 @@ class Reader(_Port):
 class Writer(_Port):
     """Asks for a burst only when all of it is in the queue."""
 
-    def __init__(
-        self, bus: MemoryBus, run: Any, element: Format, lanes: int, *, lines: bool = False
-    ) -> None:
-        super().__init__(bus, run, element, lanes, In, lines)
+    FLOW = In
 
     def elaborate(self, platform: Any) -> Module:
         queue, (storage, bits) = self._queue, self._element

@@ -10,7 +10,6 @@ from rasterloom.verbs.build import Built
 from rasterloom.verbs.doctor import Checkup
 from rasterloom.verbs.estimate import Estimated
 from rasterloom.verbs.explore import Explored
-from rasterloom.verbs.generate import Generated
 from rasterloom.verbs.listing import Listing
 from rasterloom.verbs.registers import Writes
 from rasterloom.verbs.request import Result
@@ -66,12 +65,16 @@ def _records(records: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     return _table([[*map(_label, records[0])], *([*each.values()] for each in records)])
 
 
+def render(result: Result) -> list[str]:
+    return [*_findings(result), *(f"wrote {file}" for file in getattr(result, "files", ()))]
+
+
 @singledispatch
-def render(result: Result) -> Iterator[str]:
-    raise NotImplementedError(type(result))
+def _findings(result: Result) -> Iterator[str]:
+    return iter(())
 
 
-@render.register
+@_findings.register
 def _listing(result: Listing) -> Iterator[str]:
     yield from _table(result.summaries.items())
     if result.parameters:
@@ -82,20 +85,14 @@ def _listing(result: Listing) -> Iterator[str]:
             yield f"    {each['help']}"
 
 
-@render.register
-def _generated(result: Generated) -> Iterator[str]:
-    yield from (f"wrote {file}" for file in result.files)
-
-
-@render.register
+@_findings.register
 def _writes(result: Writes) -> Iterator[str]:
     if not result.files:
         yield from (f"0x{offset:03X} 0x{value:08X}" for offset, value in result.writes)
     yield from _table((_label(key), value) for key, value in result.figures.items())
-    yield from (f"wrote {file}" for file in result.files)
 
 
-@render.register
+@_findings.register
 def _simulated(result: Simulated) -> Iterator[str]:
     yield from _table(
         ("FAIL" if case["failure"] else "pass", case["name"], case["failure"] or "")
@@ -108,7 +105,7 @@ def _simulated(result: Simulated) -> Iterator[str]:
         yield f"wrote {result.waves}"
 
 
-@render.register
+@_findings.register
 def _ran(result: Ran) -> Iterator[str]:
     if result.mismatch:
         yield f"FAILED, and nothing written. The Verilog differs from the model: {result.mismatch}"
@@ -120,10 +117,9 @@ def _ran(result: Ran) -> Iterator[str]:
     if kernels := figures.pop("kernels", None):
         yield from _records([{"kernel": name, **spent} for name, spent in kernels.items()])
     yield from _table((_label(key), value) for key, value in figures.items())
-    yield from (f"wrote {file}" for file in result.files)
 
 
-@render.register
+@_findings.register
 def _synthesised(result: Synthesised) -> Iterator[str]:
     rows = [("part", result.part), *_usage(result)]
     if result.fmax_mhz:
@@ -141,11 +137,11 @@ def _synthesised(result: Synthesised) -> Iterator[str]:
     yield from _verdict(result)
 
 
-@render.register
+@_findings.register
 def _built(result: Built) -> Iterator[str]:
     clocks = [("clock, MHz", result.clock_mhz), ("Fmax, MHz", result.fmax_mhz)]
     yield from _table([("board", result.board), *_usage(result), *clocks])
-    yield from (f"wrote {file}" for file in result.files) if result.ok else _verdict(result)
+    yield from () if result.ok else _verdict(result)
 
 
 def _usage(result: Implemented) -> list[tuple[str, Any]]:
@@ -162,7 +158,7 @@ def _verdict(result: Implemented) -> Iterator[str]:
         yield f"FAILED: {result.problem}"
 
 
-@render.register
+@_findings.register
 def _estimated(result: Estimated) -> Iterator[str]:
     keys = ["cycles_per_frame", "latency_cycles", "fps"]
     keys += ["compute_cycles", "limited_by", "bandwidth_gib_s", "saturating_unroll"] * bool(
@@ -175,7 +171,7 @@ def _estimated(result: Estimated) -> Iterator[str]:
         yield f"It would not fit {result.parameters['target']}: {result.problem}."
 
 
-@render.register
+@_findings.register
 def _explored(result: Explored) -> Iterator[str]:
     def row(point: Mapping[str, Any]) -> dict[str, Any]:
         shape = {n: v for n, v in point["parameters"].items() if n in ("unroll", "fold", "clock")}
@@ -192,10 +188,9 @@ def _explored(result: Explored) -> Iterator[str]:
     if result.devices:
         yield from ("", *_records(result.devices))
     yield from ("", result.command or f"FAILED: {result.problem}")
-    yield from (f"wrote {file}" for file in result.files)
 
 
-@render.register
+@_findings.register
 def _swept(result: Swept) -> Iterator[str]:
     keys = (
         "unroll",
@@ -212,10 +207,9 @@ def _swept(result: Swept) -> Iterator[str]:
             yield f"--unroll {each['unroll']}: too long to simulate, so the cycles are estimated"
         if not each["fits"]:
             yield f"--unroll {each['unroll']}: does not fit {result.parameters['target']}"
-    yield from (f"wrote {file}" for file in result.files)
 
 
-@render.register
+@_findings.register
 def _checkup(result: Checkup) -> Iterator[str]:
     cure = (
         "installed when first needed" if result.installs else f"not installed: {NO_INSTALL} is set"

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rasterloom.entry import Product, Software, pixel_rate
-from rasterloom.gen.cores.rectify import RectifyParameters, generate, rectified
+from rasterloom.gen.cores.rectify import PLACES, RectifyParameters, generate, rectified
 from rasterloom.gen.cores.rectify.mesh import GRID_FRACTION
 from rasterloom.gen.cores.rectify.parameters import GRIDS, MapParameters
 from rasterloom.gen.errors import InputError
@@ -36,7 +36,7 @@ from rasterloom.sim.formats.matrices import encode_values, stretched
 from rasterloom.sim.golden import rectify as golden
 from rasterloom.video import VideoDevice, VideoEntry
 
-_AS_ON_THE_PORT = {"grey": [0], "rgb": [1, 2, 0]}
+_AS_ON_THE_PORT = {color: [*places.values()] for color, places in PLACES.items()}
 
 
 class RectifyOptions(Options):

@@ -1,10 +1,11 @@
 """Line charts as PNG files, and tables of pictures as JPEG files."""
 
-import io
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from math import inf
 from typing import Any, NamedTuple
+
+from rasterloom.sim.formats.images import saved
 
 _STYLES = ("o-", "s--", "^:")
 
@@ -35,7 +36,7 @@ def encode_chart(title: str, x_name: str, panels: Sequence[Panel]) -> bytes:
         axes.set(**{"yscale": "log"} if log else {"ylim": (0, None)})
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
-    return _encoded(figure, "png")
+    return saved(figure.savefig, format="png")
 
 
 def encode_tradeoff(
@@ -62,7 +63,7 @@ def encode_tradeoff(
     axes.set(title=title, xlabel=names[0], ylabel=names[1], xlim=(0, None), ylim=(0, None))
     axes.grid(alpha=0.3)
     axes.legend(fontsize="small")
-    return _encoded(figure, "png")
+    return saved(figure.savefig, format="png")
 
 
 def encode_gallery(rows: Sequence[Mapping[str, Any]]) -> bytes:
@@ -74,16 +75,10 @@ def encode_gallery(rows: Sequence[Mapping[str, Any]]) -> bytes:
         for axes, (title, picture) in zip(line, row.items(), strict=True):
             axes.imshow(picture)
             axes.set(title=title if row is rows[0] else "", xticks=(), yticks=())
-    return _encoded(figure, "jpeg")
+    return saved(figure.savefig, format="jpeg")
 
 
 def _figure(width: float, height: float) -> Any:
     from matplotlib.figure import Figure  # It is slow to import, and few commands need it.
 
     return Figure(figsize=(width, height), layout="constrained")
-
-
-def _encoded(figure: Any, kind: str) -> bytes:
-    file = io.BytesIO()
-    figure.savefig(file, format=kind)
-    return file.getvalue()

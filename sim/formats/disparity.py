@@ -3,13 +3,18 @@
 A map is a float array in pixels, with infinity where there is no value.
 """
 
-import io
-
 import cv2
 import numpy as np
 
 from rasterloom.gen.errors import InputError
-from rasterloom.sim.formats.images import Array, ArrayOrFile, encode_image, name_of, read_samples
+from rasterloom.sim.formats.images import (
+    Array,
+    ArrayOrFile,
+    encode_image,
+    name_of,
+    read_samples,
+    saved,
+)
 
 KITTI_SCALE = 256
 
@@ -34,9 +39,7 @@ def encode_disparity(disparity: Array, suffix: str) -> bytes:
     """As Middlebury's `.pfm`, KITTI's 16-bit `.png`, or a `.csv` with one line for each row."""
     known = np.isfinite(disparity)
     if suffix == ".csv":
-        file = io.BytesIO()
-        np.savetxt(file, np.where(known, disparity, np.nan), fmt="%.8g", delimiter=",")
-        return file.getvalue()
+        return saved(np.savetxt, np.where(known, disparity, np.nan), fmt="%.8g", delimiter=",")
     if suffix == ".png":  # 0 means unknown there, so a true 0 becomes the least value above it.
         levels = np.where(known, np.maximum(disparity * KITTI_SCALE, 1), 0)
         return encode_image(levels.astype(np.uint16), suffix)

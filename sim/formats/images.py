@@ -5,6 +5,7 @@ import math
 import os
 import re
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, TypeAlias
@@ -115,21 +116,23 @@ def size_of(image: Array) -> str:
     return f"{image.shape[1]}x{image.shape[0]}"
 
 
+def saved(save: Callable[..., object], *arguments: Any, **options: Any) -> bytes:
+    """What `save` writes to the file that is its first argument."""
+    save(file := io.BytesIO(), *arguments, **options)
+    return file.getvalue()
+
+
 def encode_image(image: Array, suffix: str) -> bytes:
     """The bytes of a grey or RGB picture, or of an array, in the format that `suffix` names."""
-    file = io.BytesIO()
     if suffix == ".npy":
-        np.save(file, image)
-    else:
-        Image.fromarray(image).save(file, Image.registered_extensions()[suffix])
-    return file.getvalue()
+        return saved(np.save, image)
+    return saved(Image.fromarray(image).save, Image.registered_extensions()[suffix])
 
 
 def encode_animation(images: Array) -> bytes:
     """A GIF that plays them over and over, ten a second."""
-    file, (first, *rest) = io.BytesIO(), map(Image.fromarray, images)
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=100, loop=0)
-    return file.getvalue()
+    first, *rest = map(Image.fromarray, images)
+    return saved(first.save, "GIF", save_all=True, append_images=rest, duration=100, loop=0)
 
 
 def encode_mask(flags: Array, suffix: str) -> bytes:

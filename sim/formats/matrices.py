@@ -1,7 +1,6 @@
 """Arrays of numbers as files: coefficients to read, and results to write."""
 
 import csv
-import io
 import re
 import reprlib
 from collections.abc import Mapping, Sequence
@@ -19,6 +18,7 @@ from rasterloom.sim.formats.images import (
     encode_image,
     read_array,
     read_samples,
+    saved,
     with_channels,
 )
 
@@ -139,11 +139,9 @@ def encode_values(integers: Array, values: Array, path: Path) -> bytes:
     if suffix == ".npy":
         return encode_image(integers, suffix)
     if suffix == ".csv":
-        file = io.BytesIO()
         rows = np.atleast_2d(values)
         style = "%d" if rows.dtype.kind in "iu" else "%.17g"
-        np.savetxt(file, rows.reshape(len(rows), -1), fmt=style, delimiter=",")
-        return file.getvalue()
+        return saved(np.savetxt, rows.reshape(len(rows), -1), fmt=style, delimiter=",")
     if integers.ndim < 2 or channels not in (1, 3) or (suffix == ".pfm" and channels > 1):
         raise InputError(f"{path} cannot hold a result of shape {integers.shape}; use .npy")
     picture = integers.reshape(*integers.shape[:2], *[3] * (channels == 3))
@@ -162,9 +160,9 @@ def encode_table(columns: Sequence[str], rows: Array, suffix: str) -> bytes:
     """As `.npy`, or as `.csv` under a header."""
     if suffix == ".npy":
         return encode_image(rows, suffix)
-    file = io.BytesIO()
-    np.savetxt(file, rows, fmt="%.14g", delimiter=",", header=",".join(columns), comments="")
-    return file.getvalue()
+    return saved(
+        np.savetxt, rows, fmt="%.14g", delimiter=",", header=",".join(columns), comments=""
+    )
 
 
 def stretched(values: Array) -> Array:

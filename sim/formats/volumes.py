@@ -1,12 +1,11 @@
 """Cost volumes and other arrays of [plane][row][column], as files."""
 
-import io
 from collections.abc import Mapping
 
 import numpy as np
 
 from rasterloom.gen.errors import InputError
-from rasterloom.sim.formats.images import Array, ArrayOrFile, array_of, name_of
+from rasterloom.sim.formats.images import Array, ArrayOrFile, array_of, name_of, saved
 
 
 def read_volume(source: ArrayOrFile, role: str, *, bits: int) -> Array:
@@ -27,6 +26,4 @@ def read_volume(source: ArrayOrFile, role: str, *, bits: int) -> Array:
 
 def encode_volumes(volumes: Mapping[str, Array]) -> bytes:
     """The bytes of an `.npz` file."""
-    file = io.BytesIO()
-    np.savez(file, **volumes)  # type: ignore[arg-type]
-    return file.getvalue()
+    return saved(np.savez, **volumes)

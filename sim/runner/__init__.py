@@ -1,12 +1,11 @@
 """Runs whole frames and jobs through a core's Verilog, compiled by Verilator with a C++ loop."""
 
 import itertools
-import json
 import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import resources
@@ -121,7 +120,9 @@ def work(
     announce(f"Simulating {job.name} on {'x'.join(map(str, job.shape[::-1]))} values")
     goal = sum(job.layout(each).bytes for each in job.writes)
     run = partial(_run, program, arguments, program.parent, goal=goal)
-    said, seconds = run() if file else _remembered(run, program.parent.name, repr(arguments))
+    # With no data, a job's cycles depend only on the circuit and on the program's arguments.
+    key = program.parent.name, repr(arguments)
+    said, seconds = run() if file else cache.remembered(run, "cycles", *key)
     (status, *moved), [cycles] = said["job"], said["cycles"]
     if status != 1:
         faults = [name for bit, name in enumerate(core.status) if bit and status >> bit & 1]
@@ -155,16 +156,6 @@ def _run(
     began = time.perf_counter()
     tools.run("the simulation", [program, *map(str, arguments)], cwd=folder, on_line=follow)
     return said, time.perf_counter() - began
-
-
-def _remembered(run: Callable[[], Any], *key: str) -> Any:
-    """With no data, a job's cycles depend only on the circuit and on the program's arguments."""
-
-    def build(folder: Path) -> None:
-        (folder / "count.json").write_text(json.dumps(run()))
-
-    folder = cache.cached(cache.folder_for("cycles", *key), build)
-    return json.loads((folder / "count.json").read_text())
 
 
 def _read(path: Path, port: VideoPort) -> Beats:

@@ -20,11 +20,11 @@ from rasterloom.gen.lang import (
 )
 from rasterloom.gen.lang.design import Design
 
-__all__ = ["RectifyParameters", "generate", "rectified"]
+__all__ = ["PLACES", "RectifyParameters", "generate", "rectified"]
 
 POSITION_FRACTION = 5
-# In their order on the port, each with its place in a colour.
-CHANNELS = {"grey": {"grey": 0}, "rgb": {"green": 1, "blue": 2, "red": 0}}
+# The channels in their order on the port, each with its place in a colour.
+PLACES = {"grey": {"grey": 0}, "rgb": {"green": 1, "blue": 2, "red": 0}}
 
 
 class Rectified(NamedTuple):
@@ -39,7 +39,7 @@ def generate(p: RectifyParameters) -> VideoCore:
 
     def body(given: dict[str, Pixels]) -> dict[str, Pixels]:
         image, present = rectified(p, given, given["image"].ravel())
-        fields = {name: image[at].astype(UInt(p.bits)) for name, at in CHANNELS[p.color].items()}
+        fields = {name: image[at].astype(UInt(p.bits)) for name, at in PLACES[p.color].items()}
         return {"image": record(**fields, present=present.astype(UInt(1)))}
 
     return Design(p, {"image": None}, body).core("rectify")
