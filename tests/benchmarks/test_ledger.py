@@ -105,7 +105,8 @@ def test_each_table_marks_its_figures_if_they_are_stale(stale, monkeypatch):
             each.stale = stale
         return groups
 
-    monkeypatch.setattr(figures, "load", load)
+    for module in {each.__module__ for each in figures.FIGURES}:
+        monkeypatch.setattr(f"{module}.load", load)
     assert [each.__name__ for each in figures.FIGURES if ("†" in each()) != stale] == []
 
 

@@ -15,8 +15,6 @@ from rasterloom.hdl.memory import History
 from rasterloom.hdl.video import VideoPort, pixel_of
 from rasterloom.hdl.video.shell import joined
 
-__all__ = ["KERNELS", "FlowParameters", "generate"]
-
 KERNELS = {"tensor": equations.tensor, "ridge": equations.ridge}
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
 from rasterloom.gen.core import VideoCore
-from rasterloom.gen.cores.patch_match.array import NO_MATCH, SCORE_BITS, datapath
+from rasterloom.gen.cores.patch_match.array import SCORE_BITS, datapath
 from rasterloom.gen.cores.patch_match.parameters import PatchParameters
 from rasterloom.gen.cores.patch_match.sequencer import Sequencer
 from rasterloom.gen.parameters import LARGEST_SIDE
@@ -13,8 +13,6 @@ from rasterloom.hdl.axi.settings import settings_layout
 from rasterloom.hdl.stream.chain import output_of
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.hdl.video.shell import joined
-
-__all__ = ["INPUTS", "NO_MATCH", "PatchParameters", "generate"]
 
 INPUTS = ("first", "second")
 _COORDINATE_BITS = (LARGEST_SIDE - 1).bit_length()

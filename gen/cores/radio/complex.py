@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rasterloom.gen.ir import Expr, Operand, Range, lookup, pack, unpack, where
+from rasterloom.gen.ir.along import hull
 from rasterloom.hdl.video import Channel
 
 _ONE_MULTIPLIER = 18  # bits
@@ -71,8 +72,7 @@ class Complex:
     @property
     def bounds(self) -> Range:
         """Of either part's underlying integer."""
-        lows, highs = zip(self.re.range, self.im.range, strict=True)
-        return Range(min(lows), max(highs))
+        return hull([self.re, self.im])
 
     def word(self, bounds: Range) -> Expr:
         """Both parts side by side, so that they share a memory."""

@@ -20,8 +20,6 @@ from rasterloom.gen.lang import (
 )
 from rasterloom.gen.lang.design import Design
 
-__all__ = ["PLACES", "RectifyParameters", "generate", "rectified"]
-
 POSITION_FRACTION = 5
 # The channels in their order on the port, each with its place in a colour.
 PLACES = {"grey": {"grey": 0}, "rgb": {"green": 1, "blue": 2, "red": 0}}

@@ -6,7 +6,8 @@ import numpy as np
 
 from rasterloom.cores.patch_match.inputs import DRAWN, PatchOptions, read_patches
 from rasterloom.entry import Product
-from rasterloom.gen.cores.patch_match import INPUTS, NO_MATCH, PatchParameters
+from rasterloom.gen.cores.patch_match import INPUTS, PatchParameters
+from rasterloom.gen.cores.patch_match.array import NO_MATCH
 from rasterloom.gen.errors import InputError
 from rasterloom.sim.beats import Frame
 from rasterloom.sim.formats.images import Array, ArrayOrFile, encode_image

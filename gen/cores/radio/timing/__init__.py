@@ -33,8 +33,6 @@ from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.hdl.video.shell import joined
 
-__all__ = ["GAIN_FRACTION", "TimingParameters", "generate"]
-
 GAIN_FRACTION = 17  # A gain takes a pilot's table to the samples.
 _GAIN_BITS = 32
 _RESULT = (

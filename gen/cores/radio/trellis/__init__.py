@@ -22,8 +22,6 @@ from rasterloom.hdl.stream.throttle import Throttle, slotted
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.hdl.video.shell import joined
 
-__all__ = ["TrellisParameters", "generate"]
-
 _MOST_WORDS = 1 << 20
 
 
