@@ -67,7 +67,7 @@ def sweep(
     entry = catalogue.find(core)
     choices = [request(entry, config, {**given, "unroll": each})[1] for each in _listed(unroll)]
     designs = {each["unroll"]: entry.parameters.resolve(each) for each in choices}
-    ordered = [designs[n] for n in sorted(designs, key=lambda n: [*_lanes(n).items()])]
+    ordered: list[Any] = [designs[n] for n in sorted(designs, key=lambda n: [*_lanes(n).items()])]
     first = ordered[0]
     paths = [] if output is None else [Path(output, f"sweep.{each}") for each in ("csv", "png")]
     check_writable(paths)
