@@ -26,6 +26,7 @@ from rasterloom.gen.lang.library import (
     where,
     wrap,
 )
+from rasterloom.gen.lang.offsets import inside, offset
 from rasterloom.gen.lang.pixels import Pixels, record, stack
 from rasterloom.gen.lang.recurrence import cumsum, recur
 from rasterloom.gen.lang.spatial import (
@@ -33,17 +34,16 @@ from rasterloom.gen.lang.spatial import (
     coordinates,
     correlate,
     downsample,
+    frame_size,
     frame_sum,
-    inside,
     largest,
-    offset,
     smallest,
     upsample,
     window,
 )
 from rasterloom.gen.lang.stages import separately
 from rasterloom.gen.lang.types import Fixed, Int, Type, UInt, i8, i16, u8, u16
-from rasterloom.gen.lang.warping import frame_size, scatter, warp
+from rasterloom.gen.lang.warping import scatter, warp
 
 __all__ = [
     "Fixed",

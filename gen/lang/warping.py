@@ -15,22 +15,15 @@ from rasterloom.gen.ir import (
     where,
 )
 from rasterloom.gen.ir.expr import FLAG, confine
-from rasterloom.gen.ir.frames import AXES, frame_op
+from rasterloom.gen.ir.frames import frame_op
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import require_unnamed
-from rasterloom.gen.lang.context import current
+from rasterloom.gen.lang.offsets import inside
 from rasterloom.gen.lang.pixels import Pixels, elementwise, lift
 from rasterloom.gen.lang.scalars import truth
-from rasterloom.gen.lang.spatial import coordinates, inside
+from rasterloom.gen.lang.spatial import coordinates, frame_size
 
 LARGEST_WARP = 256  # rows, up or down
-
-
-def frame_size() -> tuple[Pixels, Pixels]:
-    """The inputs' height and width, which may change from frame to frame."""
-    largest = current().height, current().width
-    height, width = (frame_op(frames.Size(axis), [], Range(1, largest[axis])) for axis in AXES)
-    return Pixels(height, None), Pixels(width, None)
 
 
 def warp(image: Any, dy: Any, dx: Any) -> Pixels:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 from math import ceil
 
-from rasterloom.gen.ir import Expr, Range, pack, popcount, total, where
-from rasterloom.gen.ir.along import Reduce, Stack, along_op, stacked
+from rasterloom.gen.ir import Expr, pack, popcount, total, where
+from rasterloom.gen.ir.along import Reduce, Stack, along_op, hull, stacked
 from rasterloom.gen.ir.expr import FLAG, narrow
 from rasterloom.gen.ir.frames import COLUMNS, Coefficient, Shift, Sum
 from rasterloom.gen.ir.graph import (
@@ -148,13 +148,14 @@ def _folded(terms: Sequence[Node], columns: int, axis: Axis) -> list[Expr]:
         first = nodes[0]
         if all(each is first for each in nodes):
             return first
-        bounds = Range(min(each.range.lo for each in nodes), max(each.range.hi for each in nodes))
+        values = [*map(Expr, nodes)]
         across = isinstance(first.detail, Shift) and first.detail.axis == COLUMNS
         alike = all((each.op, each.detail) == (first.op, first.detail) for each in nodes)
         if alike and first.operands and (across or first.op is not Op.FRAME):
             groups = zip(*(each.operands for each in nodes), strict=True)
-            return replace(first, operands=tuple(map(merged, groups)), range=bounds, axes=INHERITED)
-        return stacked([Expr(each) for each in nodes], [axis]).node
+            operands = tuple(map(merged, groups))
+            return replace(first, operands=operands, range=hull(values), axes=INHERITED)
+        return stacked(values, [axis]).node
 
     folded = []
     for first in range(share):
