@@ -1,6 +1,7 @@
 """Named axes. A value has one by being made from it, and loses it in a reduction."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import prod
 from typing import Any, NoReturn
 
@@ -29,7 +30,7 @@ class NamedAxis(Pixels):
     """What `axis` gives. As a value, it is the position along that axis."""
 
     def __init__(self, named: Axis) -> None:
-        super().__init__(index(named), None)
+        super().__init__(index(named), None, spans=[named])
         self.named = named
 
     def __len__(self) -> int:
@@ -48,12 +49,13 @@ class NamedAxis(Pixels):
     __index__ = __iter__ = __array__ = _is_no_number
 
     def reduced(self, pixels: Pixels, kind: Reduction) -> Pixels:
-        return self._over(
-            pixels,
-            lambda value: reduced(value, self.named, kind),
-            _OF_LIST[kind],
-            bits=pixels.bits if kind in ("min", "max") else None,
-        )
+        of_image = partial(reduced, axis=self.named, kind=kind)
+        bits = pixels.bits if kind in ("min", "max") else None
+        return self._dropped(self._over(pixels, of_image, _OF_LIST[kind], bits=bits))
+
+    def _dropped(self, result: Pixels) -> Pixels:
+        result.spans -= self.spans
+        return result
 
     def shifted(self, pixels: Pixels, by: Any, fill: Any) -> Pixels:
         """`pixels.shift(self, by, fill=fill)`."""
@@ -64,13 +66,12 @@ class NamedAxis(Pixels):
             moved = [values[n + by] if 0 <= n + by < size else fills[n] for n in range(size)]
             return stacked(moved, [self.named])
 
-        return self._over(
-            pixels,
-            lambda value, beyond: slid(value, self.named, by, beyond),
-            of_lists,
-            fill,
-            bits=common_bits([pixels, fill]),
-        )
+        def of_image(value: Expr, beyond: Expr) -> Expr:
+            return slid(value, self.named, by, beyond)
+
+        moved = self._over(pixels, of_image, of_lists, fill, bits=common_bits([pixels, fill]))
+        moved.spans |= self.spans
+        return moved
 
     def taken(self, pixels: Pixels, position: Any) -> Pixels:
         """`pixels.at(self, position)`."""
@@ -82,19 +83,21 @@ class NamedAxis(Pixels):
             if self.named in each.axes:
                 raise DatapathError(f"this position changes along {self.named.name}; use .shift()")
         if pixels.level is None:
-            return elementwise(
+            found = elementwise(
                 lambda value, at: ir.pick(at, elements(value, self.named)),
                 *(pixels, position),
                 bits=pixels.bits,
                 folds=False,
             )
-        return self._over(
-            pixels,
-            lambda value, at: taken(value, self.named, at),
-            lambda values, at: ir.pick(at[0], values),
-            position,
-            bits=pixels.bits,
-        )
+        else:
+            found = self._over(
+                pixels,
+                lambda value, at: taken(value, self.named, at),
+                lambda values, at: ir.pick(at[0], values),
+                position,
+                bits=pixels.bits,
+            )
+        return self._dropped(found)
 
     def _over(
         self,
@@ -144,7 +147,9 @@ def along(array: Any, *axes: NamedAxis) -> Pixels:
     values = np.empty(blocks.shape[1:], object)
     for at in np.ndindex(values.shape):
         values[at] = stacked([*blocks[:, *at]], named)
-    return pixels.rearranged(values)
+    found = pixels.rearranged(values)
+    found.spans |= {*named}
+    return found
 
 
 def unstack(value: Any, *axes: NamedAxis) -> Pixels:
@@ -158,14 +163,14 @@ def unstack(value: Any, *axes: NamedAxis) -> Pixels:
         else:
             lists = [elements(one, each.named) for one in pixels.values.flat]
             pixels = pixels.rearranged(np.array(lists, object).reshape(*pixels.shape, -1))
-        pixels = (
-            pixels.beside(pixels.values, declared=declared[pixels.shape]) if declared else pixels
-        )
+            pixels.spans -= each.spans
+        if declared:
+            pixels = pixels.beside(pixels.values, declared=declared[pixels.shape])
     return pixels
 
 
 def named_axes(pixels: Pixels) -> Sequence[Axis]:
-    return axes_of(each.node for each in pixels.values.flat)
+    return sorted(pixels.spans.union(axes_of(each.node for each in pixels.values.flat)))
 
 
 def require_unnamed(pixels: Pixels, what: str) -> Pixels:

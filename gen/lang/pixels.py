@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from inspect import signature
 from math import prod
@@ -17,7 +17,7 @@ from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr
 from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import Rounding, align
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Coefficient, Margins, frame_op
-from rasterloom.gen.ir.graph import require_budget, require_width
+from rasterloom.gen.ir.graph import Axis, require_budget, require_width
 from rasterloom.gen.lang import scalars
 from rasterloom.gen.lang.context import current, is_tracing
 from rasterloom.gen.lang.promotion import (
@@ -89,6 +89,7 @@ class Pixels(NDArrayOperatorsMixin):
 
     Attributes:
         margins: what `valid` windows have left out of the image.
+        spans: its named axes, with those that the graph drops because nothing changes along them.
         declared: the type that it has on a port, if it is returned as it is.
         bits: those of its unsigned type, which `~` flips; 1 for a truth value. It is None for the
             result of arithmetic, which is a signed integer whatever its range.
@@ -106,8 +107,9 @@ class Pixels(NDArrayOperatorsMixin):
         fields: Mapping[str, Type | None] | None = None,
         bits: int | None = None,
         margins: Margins = WHOLE,
+        spans: Iterable[Axis] = (),
     ) -> None:
-        self.values = np.asarray(values, dtype=object)
+        self.values, self.spans = np.asarray(values, dtype=object), frozenset(spans)
         require_budget(_ARRAY_NODES, spend=True)
         require_budget(self.values.size)
         self.bits = declared.unsigned_bits if declared else bits
@@ -132,7 +134,7 @@ class Pixels(NDArrayOperatorsMixin):
 
     def beside(self, values: Any, **facts: Any) -> Pixels:
         """Other numbers, in an image of the same size. The `facts` are those of the constructor."""
-        return Pixels(values, self.level, margins=self.margins, **facts)
+        return Pixels(values, self.level, margins=self.margins, spans=self.spans, **facts)
 
     def rearranged(self, values: Any) -> Pixels:
         """Some of its own numbers, or others of their type, in another shape."""
@@ -393,8 +395,12 @@ def stack(parts: Sequence[Any], axis: int = 0) -> Pixels:
 
 def joined(values: Any, parts: Sequence[Pixels]) -> Pixels:
     """An array that has been made of the numbers of `parts`."""
-    level, margins = common_level(parts), common_margins(parts)
-    return Pixels(values, level, bits=common_bits(parts), margins=margins)
+    return _made_of(parts, values, common_bits(parts))
+
+
+def _made_of(parts: Sequence[Pixels], values: Any, bits: int | None) -> Pixels:
+    level, spans = common_level(parts), (axis for each in parts for axis in each.spans)
+    return Pixels(values, level, bits=bits, margins=common_margins(parts), spans=spans)
 
 
 def record(**fields: Any) -> Pixels:
@@ -424,8 +430,7 @@ def elementwise(
     rows = zip(*(np.broadcast_to(each, shape).flat for each in arrays), strict=True)
     results = [as_expr(function(*row)) for row in rows]
     require_width(max((each.fraction for each in results), default=0))
-    values = np.array(results, object).reshape(shape)
-    return Pixels(values, level, bits=bits, margins=common_margins(lifted))
+    return _made_of(lifted, np.array(results, object).reshape(shape), bits)
 
 
 def within_type(function: Callable[..., Any], *operands: Any) -> Pixels:

@@ -156,9 +156,8 @@ class _Trace:
         inside, remaining, state = Pixels(_inside(tap, level, margins), level), iter(values), []
         for like, initial in zip(self._results, self._initial, strict=True):
             own = np.array([next(remaining) for _ in range(like.size)], object).reshape(like.shape)
-            state.append(
-                where(inside, Pixels(own, level, bits=like.bits, margins=margins), initial)
-            )
+            known = Pixels(own, level, bits=like.bits, margins=margins, spans=like.spans)
+            state.append(where(inside, known, initial))
         return state
 
     def closed(self) -> Any:
@@ -169,16 +168,9 @@ class _Trace:
                 fed = anchored(value.round(loop.fraction), Anchor(anchor.level, WHOLE))
                 fed.node.range, fed.node.axes = loop.range, loop.axes
                 loop.node.operands = (fed.node,)
-        results = [
-            Pixels(
-                each.values,
-                anchor.level,
-                declared=each.declared,
-                bits=each.bits,
-                margins=anchor.margins,
-            )
-            for each in self._results
-        ]
+        results = [e.beside(e.values, declared=e.declared, bits=e.bits) for e in self._results]
+        for each in results:
+            each.level, each.margins = anchor.level, anchor.margins
         return (*results,) if self._several else results[0]
 
 

@@ -183,6 +183,30 @@ def test_rows_may_be_offset_along_an_axis():
     check_circuit(column, scenes(1, 3, 4), unroll="r=1")
 
 
+@pytest.mark.parametrize("size", [1, 3])
+@pytest.mark.parametrize(
+    "flat",
+    [
+        lambda a, d: a + 0 * d,
+        lambda a, d: where(d >= 0, a, 0),
+        lambda a, d: offset(a, d * 0, d * 0),
+        lambda a, d: along(rk.stack([a * 0] * len(d)), d) + a,
+        lambda a, d: window(a + d // 8, 3)[1, 1].astype(u8),
+        lambda a, d: rk.recur(lambda before: a + d // 8, dx=-1),
+    ],
+)
+def test_an_output_keeps_an_axis_along_which_it_cannot_change(flat, size):
+    @rk.kernel
+    def both(a: u8):
+        d = axis("d", size)
+        return flat(a, d), flat(a, d).max(d)
+
+    image = np.arange(12, dtype=np.uint8).reshape(3, 4)
+    kept, reduced = both(image)
+    assert np.array_equal(kept, np.dstack([image] * size))
+    assert np.array_equal(reduced, image)
+
+
 def test_unstack_undoes_along():
     @rk.kernel
     def same(a: u8[3]) -> u8:
