@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from rasterloom.gen.ir.arithmetic import any_of, maximum, minimum
-from rasterloom.gen.ir.expr import Expr
+from rasterloom.gen.ir.expr import FLAG, Expr
 from rasterloom.gen.ir.frames import Coefficient, Shift, Sum, summed
 from rasterloom.gen.ir.graph import Node, Op, Range
 
@@ -81,6 +81,19 @@ def reductions(roots: Sequence[Node], nodes: Sequence[Node]) -> dict[Node, Reduc
     return found
 
 
+def _clear(node: Node) -> list[Node]:
+    """The flags of which the node says that none is set, with those of an `any` among them."""
+    if node.op is not Op.EQUAL or node.operands[1].range != Range(0, 0):
+        return []
+    word, flags = node.operands[0], []
+    for each in word.operands if word.op is Op.CONCAT and max(word.detail) == 1 else ():
+        bare, negated = each, False
+        while bare.op is Op.XOR and bare.operands[1].range == Range(1, 1):
+            bare, negated = bare.operands[0], not negated
+        flags += (_clear(bare) if negated else []) or [each]
+    return flags
+
+
 def _parts(node: Node) -> tuple[Kind | None, Mapping[Node, int]]:
     """What a node combines, and how many times each counts."""
     parts: dict[Node, int] = defaultdict(int)
@@ -88,10 +101,10 @@ def _parts(node: Node) -> tuple[Kind | None, Mapping[Node, int]]:
         parts[each] += -1 if node.op is Op.SUBTRACT and place else 1
     if node.op in (Op.ADD, Op.SUBTRACT) or isinstance(node.detail, Sum):
         return "sum", parts
-    if node.op is Op.EQUAL and node.operands[1].range == Range(0, 0):
-        word = node.operands[0]
-        if word.op is Op.CONCAT and max(word.detail) == 1:
-            return "any", dict.fromkeys(word.operands, 1)
+    if node.op in (Op.AND, Op.OR) and all(each.range == FLAG for each in parts):
+        return "min" if node.op is Op.AND else "max", parts
+    if flags := _clear(node):
+        return "any", dict.fromkeys(flags, 1)
     choice = node.operands[0] if node.op is Op.NARROW else node
     if choice.op is Op.SELECT and choice.operands[0].op is Op.LESS:
         (less, more), chosen = choice.operands[0].operands, choice.operands[1:]

@@ -12,7 +12,16 @@ from math import gcd
 
 from rasterloom.gen.ir import Expr
 from rasterloom.gen.ir.expr import narrow
-from rasterloom.gen.ir.frames import COLUMNS, ROWS, Shift, Sum, is_pointwise, shifted
+from rasterloom.gen.ir.frames import (
+    COLUMNS,
+    ROWS,
+    Inside,
+    Shift,
+    Sum,
+    is_moved,
+    is_pointwise,
+    shifted,
+)
 from rasterloom.gen.ir.graph import Node, Op, attributed_to, cone, substitute
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.ir.reductions import Kind, Term, combined, reductions
@@ -20,6 +29,7 @@ from rasterloom.gen.passes.geometry import Geometry
 from rasterloom.gen.passes.sharing import share
 
 Tap = tuple[Shift | None, Node]  # With no shift, it is the node itself.
+_FARTHEST_TAP = 64  # Farther out, a border is smaller as a comparison of columns.
 
 _SHORTEST_DOUBLED = 9  # taps; a shorter run saves fewer adders than it adds registers
 
@@ -35,9 +45,8 @@ def separate_windows(roots: list[Node]) -> list[Node]:
             continue
         with attributed_to(node.source):
             if separated := _separated(kind, varying, taps):
-                value = combined(
-                    kind, [*separated, *(t for t in used.items() if t[0] not in varying)]
-                )
+                still = (term for term in used.items() if term[0] not in varying)
+                value = combined(kind, [*separated, *still])
                 better[node] = narrow(~value if kind == "any" else value, node.range).node
     return share(substitute(roots, better)) if better else roots
 
@@ -54,11 +63,12 @@ class _Taps:
         found = self._found[axis]
 
         def is_new(node: Node) -> bool:
-            return node not in found and is_pointwise(node) and node not in self._still
+            varies = node not in found and node not in self._still
+            return varies and is_pointwise(node) and not self.outer(node)[0]
 
         for node in cone(nodes, is_new):
             found[node] = self._hoisted(node, axis)
-        plain = {node: _tap(node, axis) for node in nodes}
+        plain = {node: self._tap(node, axis) for node in nodes}
         taps = _centred({node: found.get(node, plain[node]) for node in nodes})
         shifts, sources = (len(set(each)) for each in zip(*taps.values(), strict=True))
         # Each source needs registers of its own, so most of its taps must be of use.
@@ -70,7 +80,7 @@ class _Taps:
 
     def _hoisted(self, node: Node, axis: int) -> Tap:
         varying = (each for each in node.operands if each not in self._still)
-        taps = {each: self._found[axis].get(each) or _tap(each, axis) for each in varying}
+        taps = {each: self._found[axis].get(each) or self._tap(each, axis) for each in varying}
         shifts = {each: shift for each, (shift, _) in taps.items() if shift}
         places = {(each.offset, each.border, each.margins) for each in shifts.values()}
         if len(shifts) < len(taps) or len(places) != 1:
@@ -84,16 +94,41 @@ class _Taps:
             constant = sum(beyond) if isinstance(node.detail, Sum) else compute(node, beyond)
             shift = replace(shift, constant=int(constant))
         once = replace(node, operands=tuple(taps[n][1] if n in taps else n for n in node.operands))
-        return shift, self._known.setdefault(_identity(once), once)
+        return shift, self._shared(once)
+
+    def _shared(self, node: Node) -> Node:
+        return self._known.setdefault(_identity(node), node)
+
+    def _tap(self, node: Node, axis: int) -> Tap:
+        """However it was spelled, a tap is of rows first and then of columns."""
+        shift, source = self.outer(node)
+        if shift and (shift.axis, axis) == (ROWS, COLUMNS):
+            inner, image = self.outer(source)
+            alike = inner and (inner.border, inner.constant) == (shift.border, shift.constant)
+            if inner and alike and inner.axis == COLUMNS:
+                return inner, self._shared(_moved(image, shift))
+            return None, self._shared(_moved(source, shift))
+        return (shift, source) if shift and shift.axis == axis else (None, node)
+
+    def outer(self, node: Node) -> Tap:
+        """The node's last shift. `offset` writes a constant border as a `where` on its flags."""
+        if isinstance(node.detail, Shift):
+            return node.detail, node.operands[0]
+        if node.op is not Op.SELECT or node.operands[2].op is not Op.CONSTANT:
+            return None, node
+        (flag, source, beyond), shifts = node.operands, []
+        for each in flag.operands[::-1] if flag.op is Op.AND else [flag]:
+            by, level = source.detail, getattr(each.detail, "level", 0)
+            near = is_moved(source) and abs(by.offset) <= _FARTHEST_TAP
+            if not near or each.detail != Inside(by.axis, by.offset, level):
+                return None, node
+            shifts.append(replace(by, border="constant", constant=beyond.range.lo))
+            [source] = source.operands
+        return shifts[0], self._shared(_moved(source, shifts[1])) if shifts[1:] else source
 
 
 def _identity(node: Node) -> object:
     return node.op, node.operands, node.range, node.detail, node.axes
-
-
-def _tap(node: Node, axis: int) -> Tap:
-    is_tap = isinstance(node.detail, Shift) and node.detail.axis == axis
-    return (node.detail, node.operands[0]) if is_tap else (None, node)
 
 
 def _centred(taps: Mapping[Node, Tap]) -> dict[Node, Tap]:
@@ -124,8 +159,7 @@ def _separated(kind: Kind, terms: Mapping[Node, int], taps: _Taps) -> list[Term]
     shared = len(row) > 1 and 2 * len(row.keys() - {None}) > len(columns.keys() - {None})
     run = _run(kind, row) if shared else None
     hoisted = any(
-        shift and not isinstance(node.detail, Shift)
-        for node, (shift, _) in [*across.items(), *down.items()]
+        shift and not taps.outer(node)[0] for node, (shift, _) in [*across.items(), *down.items()]
     )
     if not (hoisted or run or (shared and len(column) > 1)):
         return None

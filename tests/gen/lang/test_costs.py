@@ -1,6 +1,7 @@
 """What the passes save, counted on the scheduled datapath."""
 
 from collections import Counter
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -148,6 +149,33 @@ NEAR = [*np.ndindex(5, 5)]
 def test_a_plain_spelling_costs_what_a_tuned_one_does(plain, tuned, border):
     (cells, rams), (least, fewest) = (estimate(each, border=border) for each in (plain, tuned))
     assert cells + 128 * rams <= 1.05 * (least + 128 * fewest)
+
+
+AROUND = [(y - 3, x - 3) for y, x in np.ndindex(7, 7)]
+
+
+@pytest.mark.parametrize(
+    ("spelled", "plain"),
+    [
+        (
+            lambda x: sum(rk.offset(x, *at) ** 2 for at in AROUND),
+            lambda x: rk.window(x * x, 7).sum(),
+        ),
+        (
+            lambda x: sum(rk.offset(rk.offset(x, 0, dx), dy, 0) for dy, dx in AROUND),
+            lambda x: rk.window(x, 7).sum(),
+        ),
+        (lambda x: (rk.window(x, 7) > 9).all(1).all(), lambda x: rk.window(x > 9, 7).all()),
+        (
+            lambda x: reduce(np.bitwise_or, (rk.offset(x > 9, *at) for at in AROUND)),
+            lambda x: rk.window(x > 9, 7).any(),
+        ),
+    ],
+)
+@pytest.mark.parametrize("border", ["replicate", "constant"])
+def test_offsets_and_axes_cost_what_a_window_does(spelled, plain, border):
+    (cells, rams), (least, fewest) = (estimate(each, border=border) for each in (spelled, plain))
+    assert cells + 128 * rams <= 1.1 * (least + 128 * fewest)
 
 
 def test_a_long_run_along_a_row_takes_few_adders():

@@ -1,6 +1,7 @@
 """The passes that make a graph cheaper keep its bits. NumPy runs it from before them."""
 
 import random
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -30,6 +31,10 @@ def named(a, b, size):
     return rk.window(abs(a - rk.offset(b, 0, -d)), size).sum().argmin(d)
 
 
+def around(size):
+    return [(y - size[0] // 2, x - size[1] // 2) for y, x in np.ndindex(size)]
+
+
 FORMS = [
     lambda a, b, size: rk.window(a, size).sum(),
     lambda a, b, size: (3 * rk.window(b, size)).sum(1).sum() - a,
@@ -42,6 +47,13 @@ FORMS = [
     lambda a, b, size: matched(a, b, size),
     lambda a, b, size: matched(a, b, size, border="replicate"),
     lambda a, b, size: named(a, b, size),
+    lambda a, b, size: sum(rk.offset(b, y, x) ** 2 for y, x in around(size)),
+    lambda a, b, size: sum(rk.offset(rk.offset(a, 0, x), y, 0) for y, x in around(size)),
+    lambda a, b, size: rk.window(rk.offset(a, 0, 1, border="constant", value=9), (3, 1)).sum(),
+    lambda a, b, size: reduce(np.bitwise_or, (rk.offset(a, y, x) > 240 for y, x in around(size))),
+    lambda a, b, size: (
+        (rk.window(a, size) > 40).all(1).any() ^ (rk.window(b, size) > 120).any(0).any()
+    ),
 ]
 
 
@@ -83,3 +95,10 @@ def test_its_circuit_does_too(number, turn):
     function, frames, given = drawn(FORMS[number], border, number + turn)
     speed = {"unroll": 1 + number % 2, "fold": 1 + 2 * turn, "clock": 30}
     check_circuit(function, [frames, [each[::-1] for each in frames]], **given, **speed)
+
+
+@pytest.mark.parametrize(("fold", "bits"), [(1, 13), (2, 14)])
+def test_a_separable_filter_keeps_its_released_port_with_a_border_beyond_the_pixels(fold, bits):
+    function = rk.kernel(lambda a: rk.correlate(a, [[-4, 0, 4], [6, 0, -6]]))
+    given = {"border": "constant", "border_value": -200, "fold": fold}
+    assert function.design(function.parameters.resolve(given)).outputs[0].channels[0].bits == bits
