@@ -17,9 +17,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 # An input port tells which beats it accepts. It learns whether it is past its frame's last line,
-# and whether it must refuse a beat in the next cycle.
+# whether it has begun a frame that another input has not, and whether it must refuse the next beat.
 INPUT = wiring.Signature(
-    {"first_beat": In(1), "line_ends": In(1), "past_end": Out(1), "stop": Out(1)}
+    {"first_beat": In(1), "line_ends": In(1), "past_end": Out(1), "ahead": Out(1), "stop": Out(1)}
 )
 
 _MOST_QUEUED, _COUNT_BITS = 4, 3  # frames; one more may enter before `ready` can fall
@@ -84,6 +84,7 @@ class Admission(wiring.Component):
         idle = self.empty & (queued == 0)
         m.d.sync += closed.eq(self.changing & (~idle | arrives))
         for port, behind in ports:
+            m.d.comb += port.ahead.eq((behind == 0) & Cat(each for _, each in ports).any())
             ending = self._frame_end(m, port, idle=idle)
             between_frames = port.past_end & ~port.first_beat
             # An input that is behind the others must take its part of the frames already accepted.

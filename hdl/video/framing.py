@@ -38,7 +38,7 @@ class Framer(StreamBlock):
     """Passes on frames of exactly `width` by `height`, padding and cutting as needed.
 
     It drops input until a frame begins, raises `waiting`, and holds the frame until `start`.
-    While the frame is `alone`, it queues `skew` lines and then stalls its source.
+    Until every input has begun the frame, it queues `skew` lines and then stalls its source.
 
     A source that stalls loses nothing. A camera cannot stall, and shows that by moving on: an
     overrun. All inputs must then `abandon` what they have, and meet again at a later frame's start.
@@ -55,7 +55,6 @@ class Framer(StreamBlock):
     width: Signal
     height: Signal
     waiting: Signal
-    alone: Signal
     start: Signal
     abandon: Signal
     faults: Any
@@ -72,7 +71,6 @@ class Framer(StreamBlock):
             width=In(range(max_width + 1)),
             height=In(range(max_height + 1)),
             waiting=Out(1),
-            alone=In(1),
             start=In(1),
             abandon=In(1),
             faults=Out(FAULT_LAYOUT),
@@ -178,7 +176,7 @@ class Framer(StreamBlock):
             m.d.sync += [lines.eq(0), begun.eq(1)]
         with m.Elif(taken & beat.last & ~overdue):
             m.d.sync += lines.eq(lines + 1)
-        stop = self.admission.stop | self.abandon | overdue & self.waiting & self.alone
+        stop = self.admission.stop | self.abandon | overdue & self.admission.ahead
         m.d.sync += self.i.ready.eq(~queue.almost_full & ~stop)
 
         refused = Signal()

@@ -105,7 +105,6 @@ class Shell(Top):
         m.d.sync += start.eq(all_waiting & settled & ~(start | abandon | full))
         for framer in framers:
             m.d.comb += [framer.start.eq(start), framer.abandon.eq(abandon)]
-            m.d.comb += framer.alone.eq(~all_waiting & (len(framers) > 1))
 
         faults = reduce(or_, (framer.faults.as_value() for framer in framers))
         events = Cat(faults, self._store(m, self._memory)) if self._memory else faults
@@ -194,6 +193,19 @@ class Shell(Top):
         m.d.sync += frame_done.eq(source.valid & source.ready & edges.right & edges.bottom)
         return frame_done
 
+    def _admit(self, m: Module, framers: Sequence[Framer], empty: Value) -> Admission:
+        [heights] = (each.values for each in self._settings if each.name == self._sides[0])
+        m.submodules.admission = admission = Admission(len(framers), heights=heights)
+        for framer, port in zip(framers, admission.inputs, strict=True):
+            wiring.connect(m, framer.admission, port)
+        m.d.comb += [
+            admission.height.eq(self._circuit.settings[self._sides[0]]),
+            admission.start.eq(framers[0].start),
+            admission.flush.eq(framers[0].abandon),
+            admission.empty.eq(empty & ~framers[0].start),
+        ]
+        return admission
+
     def _control(
         self, m: Module, framers: Sequence[Framer], *, empty: Value, frame_done: Value
     ) -> tuple[Value, Value, Value]:
@@ -201,25 +213,20 @@ class Shell(Top):
         settings = self._circuit.settings
         if not self._registers:
             m.d.comb += [settings[setting.name].eq(setting.reset) for setting in self._settings]
+            if len(framers) > 1:
+                m.d.comb += self._admit(m, framers, empty).enabled.eq(1)
             return Const(1), Const(0, len(self.status)), ~Const(0, len(self.status))
         m.submodules.registers = registers = RegisterFile(
             self._registers, self._settings, inputs=len(framers)
         )
         self.attach(m, "s_axil", registers.bus)
-        [heights] = (each.values for each in self._settings if each.name == self._sides[0])
-        m.submodules.admission = admission = Admission(len(framers), heights=heights)
-        for framer, port in zip(framers, admission.inputs, strict=True):
-            wiring.connect(m, framer.admission, port)
+        admission = self._admit(m, framers, empty)
         m.d.comb += [
             settings.eq(registers.settings),
             registers.apply.eq(admission.may_apply),
             registers.status.eq(self.status),
             registers.frame_done.eq(frame_done),
             registers.dropped.eq(sum(framer.dropped for framer in framers)),
-            admission.height.eq(settings[self._sides[0]]),
-            admission.start.eq(framers[0].start),
-            admission.flush.eq(framers[0].abandon),
-            admission.empty.eq(empty & ~framers[0].start),
             admission.enabled.eq(registers.enabled),
             admission.changing.eq(registers.changing),
             admission.pending.eq(registers.pending),

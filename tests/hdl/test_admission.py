@@ -42,7 +42,7 @@ class ShowsLevel(wiring.Component):
 class Rig:
     """Sources, a sink and a bus master, which note the cycle of everything that they do."""
 
-    def __init__(self, inputs, height, width, *, seed=0, extras=()):
+    def __init__(self, inputs, height, width, *, seed=0, extras=(), bus=True):
         self.rng, self.size = random.Random(seed), (height, width)
         self.inputs = [
             VideoPort(f"in{n}", f"s_axis_in{n}", (Channel("grey", 0, 8),)) for n in range(inputs)
@@ -60,7 +60,7 @@ class Rig:
             outputs=[OUTPUT],
             settings=settings,
             sides=("height", "width"),
-            registers=registers,
+            registers=registers if bus else [],
             skew=2,
         )
         self.shell.own_clock = False
@@ -246,6 +246,43 @@ def test_an_overrun_leaves_no_frame_counted_that_was_lost(offset):
 
     rig.run(source(0, 5), source(1, 5 + offset), software)
     assert rig.frames[-1] == [7] * 16
+
+
+@pytest.mark.parametrize("bus", [True, False])
+@pytest.mark.parametrize("width", [1, 2, 4, 8])
+def test_cameras_may_be_the_whole_skew_apart_however_short_their_lines(width, bus):
+    rig = Rig(2, 8, width, bus=bus)
+
+    def camera(number):
+        async def actor(ctx):
+            await idle(ctx, 30 + number * 2 * width)
+            await rig.send(ctx, number, interval=1)
+            await idle(ctx, 50)
+            assert ctx.get(rig.shell.status) == 0
+
+        return actor
+
+    rig.run(camera(0), camera(1))
+    assert rig.frames == [[0] * 8 * width]
+
+
+@pytest.mark.parametrize("bus", [True, False])
+def test_a_lone_frame_is_dropped_though_it_fits_the_queue_behind_a_blocked_one(bus):
+    rig = Rig(2, 5, 2, bus=bus)
+    rig.readiness = 0
+
+    async def cameras(ctx):
+        await idle(ctx, 30)
+        await rig.send(ctx, 0, (2, 2))
+        await rig.send(ctx, 1)
+        await rig.send(ctx, 1, interval=1)
+        rig.readiness = 1
+        await idle(ctx, 50)
+        await rig.send(ctx, 0, (2, 2))
+        await idle(ctx, 50)
+
+    rig.run(cameras)
+    assert [len(each) for each in rig.frames] == [10]
 
 
 def test_a_write_does_not_overrun_a_camera_that_is_taller_than_the_frame():
