@@ -166,7 +166,7 @@ class Expressions:
         """What computes `nets`, which are neighbouring outputs of one cell."""
         cell, bits = self._cell_of(nets)
         operator, words = cell.operator, [*(each[bits] for each in cell.words), *cell.controls]
-        if operator in ("&", "|", "m") and (same := folded(operator, *words[2:], *words[:2])):
+        if operator in {*"&|m+-"} and (same := folded(operator, *words[2:], *words[:2])):
             return self.word(same, depth - 1)  # which holds for these bits of it only
         if operator == "*":
             return self._product(words, depth)

@@ -22,7 +22,7 @@ from rasterloom.gen.ir import (
 )
 from rasterloom.gen.ir.along import Below, Index, Reduce, Slide, Stack, Take
 from rasterloom.gen.ir.expr import FLAG, confine, narrow
-from rasterloom.gen.ir.graph import Axis, Node, cone
+from rasterloom.gen.ir.graph import Axis, Node, cone, named
 from rasterloom.gen.ir.lanes import as_lanes, gather, lane_of, unpack_lanes
 from rasterloom.gen.ir.state import following
 from rasterloom.gen.passes.lanes.phases import Phases
@@ -69,6 +69,7 @@ class AlongAxes:
             self._results[held.node] = self._serial[node], axis
         return held
 
+    @named("in_range")
     def below(self, axis: Axis, limit: Expr) -> Expr:
         """One small table for all lanes, in place of a comparator each."""
         if not (lanes := self._folding.lane_axis(axis)) or limit.axes:
@@ -80,6 +81,11 @@ class AlongAxes:
         digit = self._folding.digit.get(axis)
         return as_expr(0) if digit is None else self._phases.digits[digit]
 
+    @named("at_cycle")
+    def _at(self, axis: Axis, cycle: int) -> Expr:
+        return self._cycle(axis) == cycle
+
+    @named("position")
     def _position(self, axis: Axis) -> Expr:
         lanes = self._folding.lane_axis(axis)
         return self._joined(as_lanes(range(lanes.size), lanes) if lanes else as_expr(0), axis)
@@ -138,6 +144,7 @@ class AlongAxes:
             return lane_of(vector, lanes, lane) if lanes else vector
 
         @cache
+        @named("in_range")
         def exists(first: int, stop: int) -> Expr:
             # Beyond the axis nothing counts, so no lane needs to stop there.
             return (cycle >= first) & (cycle < stop if offset > 0 else 1)
@@ -234,14 +241,14 @@ class AlongAxes:
         [part] = self._tree(
             [self._padded(value, axis, 0)], axis, lambda a, b, _: [a[0] + b[0]], pad=0
         )
-        first = self._cycle(axis) == 0
+        first = self._at(axis, 0)
         return self._over_cycles(part, axis, node, lambda held: where(first, 0, held) + part)
 
     def _greatest(self, value: Expr, axis: Axis, node: Node) -> Expr:
         def greater(a: Expr, b: Expr) -> Expr:
             return a | b if node.range == FLAG else maximum(a, b)
 
-        value, first = self._padded(value, axis, node.range.lo), self._cycle(axis) == 0
+        value, first = self._padded(value, axis, node.range.lo), self._at(axis, 0)
         [part] = self._tree([value], axis, lambda a, b, _: [greater(a[0], b[0])])
         return self._over_cycles(
             part, axis, node, lambda held: where(first, part, greater(held, part))
@@ -261,7 +268,7 @@ class AlongAxes:
         if axis not in self._folding.digit:
             return found
         loops = self._accumulators(axis, [each.range for each in found], axes)
-        better = (self._cycle(axis) == 0) | (least < loops[0].previous)
+        better = self._at(axis, 0) | (least < loops[0].previous)
         pairs = zip(loops, found, strict=True)
         return [loop.close(where(better, each, loop.previous)) for loop, each in pairs]
 
@@ -285,7 +292,7 @@ class AlongAxes:
         own = self._folding.digits(node.axes)
         cycles = self._folding.cycles(axis)
         if node in self._looped and len(self._folding.radices) == 1 and cycles < self._phases.count:
-            ready = previous(whole, when=self._cycle(axis) == cycles - 1)
+            ready = previous(whole, when=self._at(axis, cycles - 1))
             return previous(ready, self._phases.count - cycles)
         if digit < min(own, default=digit + 1):
             return self._phases.earlier(whole, own)

@@ -5,6 +5,7 @@ from math import prod
 
 from rasterloom.gen.ir import Expr, Range, any_of, divide_by, previous
 from rasterloom.gen.ir.expr import confine
+from rasterloom.gen.ir.graph import named
 from rasterloom.gen.passes.folding import Folding
 
 Digits = tuple[int, ...]  # of the phase: those with which a value changes
@@ -13,9 +14,11 @@ Digits = tuple[int, ...]  # of the phase: those with which a value changes
 class Phases:
     """`step` is set in a beat's last cycle."""
 
+    @named("phase")
     def __init__(self, phase: Expr, folding: Folding) -> None:
         self.folding, self.count = folding, folding.phases
-        self.step = phase == self.count - 1
+        with named("beat_ends"):
+            self.step = phase == self.count - 1
         self.digits: list[Expr] = []
         for radix in folding.radices[:-1]:
             above = confine(divide_by(phase, radix), Range(0, phase.range.hi // radix))
@@ -23,6 +26,7 @@ class Phases:
             phase = above
         self.digits.append(phase)
 
+    @named("last_cycle")
     def last(self, digits: Sequence[int]) -> Expr:
         """Whether all of `digits` are at their last."""
         if len(digits) == len(self.digits):

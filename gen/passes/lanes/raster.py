@@ -31,6 +31,7 @@ class Lag(NamedTuple):
 class Raster:
     """Where the sequencer is, and was. `beat` is a traced `sequenced` payload."""
 
+    @named("raster")
     def __init__(self, beat: Record, *, max_height: int, folding: Folding | None = None) -> None:
         self._beat, self._max_height = beat, max_height
         self.lanes, self.pixels = len(beat.pixels), PixelLanes()
@@ -80,6 +81,7 @@ class Raster:
             flag = chain[count]
         return flag
 
+    @named("real")
     def real(self, lag: Lag) -> Expr:
         return self._of_row(self._beat.real, lag) & self.earlier(self._fresh, lag.beats)
 

@@ -100,3 +100,17 @@ def test_each_kernel_of_the_manual_generates_as_written(code, tmp_path):
 def test_the_manual_has_every_name_that_the_language_exports():
     code = " ".join(re.findall(r"`+([^`]+)`+", MANUAL))
     assert set(rk.__all__) - set(re.findall(r"\w+", code)) == set()
+
+
+def test_the_compilers_own_logic_has_its_own_names_and_subtracts_no_zero(tmp_path):
+    @rk.kernel
+    def match(a, b):
+        d = rk.axis("d", 5)
+        best = abs(a - rk.offset(b, 0, -d)).argmin(d)
+        return best  # noqa: RET504
+
+    rasterloom.generate(match, tmp_path, unroll="d=2,x=2", **SIZE)
+    text = (tmp_path / "match.v").read_text()
+    assert re.search(r"beat_ends_s\d", text)
+    assert re.search(r"in_range_\w*s\d", text)
+    assert not re.search(r"best_(unpack|equal)|output_equal_s\d+_enable|[-+] \d+'[bd]0\b", text)
