@@ -33,7 +33,7 @@ from rasterloom.gen.passes.lanes.borders import reach
 from rasterloom.gen.passes.sharing import share
 
 # Parts have more cells than this for each block, so logic is repeated only where it clearly pays.
-_CELLS_A_BLOCK = 128
+CELLS_A_BLOCK = 128
 _BLOCK_BITS, _SHALLOWEST = 18 << 10, 512
 
 
@@ -51,8 +51,7 @@ def hold_narrowest(roots: list[Node], beats: int) -> list[Node]:
 
     better, lags, moving = {}, _least_lags(geometry), _changing_by_row(geometry)
     for (window, stride), streams in groups.items():
-        depth = max(1 << (beats - 1).bit_length(), _SHALLOWEST) / stride
-        bit = _CELLS_A_BLOCK * depth / _BLOCK_BITS
+        bit = CELLS_A_BLOCK * blocks_a_bit(beats) / stride
         holding = partial(_holding, streams=streams, windows=windows, lags=lags, bit=bit)
         repeated = _repeated(streams, moving, holding, sum(bool(n.offset) for n in window))
         copies = {shift: _copies(repeated, shift, moving) for shift in window}
@@ -61,6 +60,11 @@ def hold_narrowest(roots: list[Node], beats: int) -> list[Node]:
                 copy = copies[replace(tap.detail, constant=0)][tap.operands[0]]
                 better[tap] = _bordered(copy, tap.detail, geometry.extents[tap].levels[ROWS]).node
     return share(substitute(roots, better)) if better else roots
+
+
+def blocks_a_bit(beats: int) -> float:
+    """The block RAMs for each bit of a line buffer's word."""
+    return max(1 << (beats - 1).bit_length(), _SHALLOWEST) / _BLOCK_BITS
 
 
 def _changing_by_row(geometry: Geometry) -> set[Node]:
@@ -137,7 +141,7 @@ def _repeated(
     found = minimise(cost | {"zero": sum(map(abs, cost.values()))}, limits)
     assert found is not None
     saved = sum(held[node] for node in streams) - sum(found[key] * cost[key] for key in cost)
-    return [node for node in movable if found[node]] if saved >= _CELLS_A_BLOCK else []
+    return [node for node in movable if found[node]] if saved >= CELLS_A_BLOCK else []
 
 
 def _copies(repeated: Sequence[Node], shift: Shift, moving: set[Node]) -> dict[Node, Node]:

@@ -4,7 +4,6 @@ A kernel goes through `multiplex_registers` and `simplified`. `Geometry`, `Foldi
 and `Lanes` then turn its graph of frames into a datapath, which is `scheduled`.
 """
 
-from collections.abc import Mapping
 from functools import partial
 
 from rasterloom.gen.ir.graph import Node
@@ -15,6 +14,7 @@ from rasterloom.gen.passes.multipliers import fit_products
 from rasterloom.gen.passes.narrowest import hold_narrowest
 from rasterloom.gen.passes.recurrences import reverse_rows
 from rasterloom.gen.passes.routing import route
+from rasterloom.gen.passes.runs import Build
 from rasterloom.gen.passes.schedule import Schedule, schedule
 from rasterloom.gen.passes.separable import separate_windows
 from rasterloom.gen.passes.sharing import join_delays, share
@@ -23,17 +23,14 @@ from rasterloom.gen.passes.sums import choose_sums
 from rasterloom.gen.passes.thresholds import find_thresholds
 
 
-def simplified(roots: list[Node], lanes: Mapping[str, int], fold: int, beats: int) -> list[Node]:
-    """A graph of frames that gives the same bits, and is ready for `Alignment` and `Lanes`.
-
-    The longest line has so many `beats`.
-    """
+def simplified(roots: list[Node], build: Build, fold: int) -> list[Node]:
+    """A graph of frames that gives the same bits, and is ready for `Alignment` and `Lanes`."""
     for each in (
         share,
         drop_hidden_borders,
-        separate_windows,
-        partial(hold_narrowest, beats=beats),
-        partial(chain_skews, lanes=lanes),
+        partial(separate_windows, build=build),
+        partial(hold_narrowest, beats=build.beats),
+        partial(chain_skews, lanes=build.lanes),
         find_thresholds,
         partial(choose_sums, phases=fold),
         reverse_rows,

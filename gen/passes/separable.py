@@ -7,7 +7,7 @@ for the rows if it makes the line buffer too wide.
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from math import gcd
 
 from rasterloom.gen.ir import Expr
@@ -26,17 +26,18 @@ from rasterloom.gen.ir.graph import Node, Op, attributed_to, cone, substitute
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.ir.reductions import Kind, Term, combined, reductions
 from rasterloom.gen.passes.geometry import Geometry
+from rasterloom.gen.passes.runs import Build, reduced_run
 from rasterloom.gen.passes.sharing import share
 
 Tap = tuple[Shift | None, Node]  # With no shift, it is the node itself.
 _FARTHEST_TAP = 64  # Farther out, a border is smaller as a comparison of columns.
 
-_SHORTEST_DOUBLED = 9  # taps; a shorter run saves fewer adders than it adds registers
 
-
-def separate_windows(roots: list[Node]) -> list[Node]:
+def separate_windows(roots: list[Node], build: Build) -> list[Node]:
     geometry, better = Geometry(roots), {}
     taps = _Taps(geometry)
+    if geometry.input_stride > 1:  # A running sum takes the largest image.
+        build = build._replace(least=(0, 0))
     for node, (kind, terms) in reductions(roots, geometry.nodes).items():
         used = {each: weight for each, weight in terms.items() if weight}
         varying = {each: weight for each, weight in used.items() if each in geometry.extents}
@@ -44,7 +45,7 @@ def separate_windows(roots: list[Node]) -> list[Node]:
         if len(varying) < 3 or geometry.extent_of(varying) != geometry.extents.get(node):
             continue
         with attributed_to(node.source):
-            if separated := _separated(kind, varying, taps):
+            if separated := _separated(kind, varying, taps, build):
                 still = (term for term in used.items() if term[0] not in varying)
                 value = combined(kind, [*separated, *still])
                 better[node] = narrow(~value if kind == "any" else value, node.range).node
@@ -137,7 +138,9 @@ def _centred(taps: Mapping[Node, Tap]) -> dict[Node, Tap]:
     return {node: (None, node) if node in sources else tap for node, tap in taps.items()}
 
 
-def _separated(kind: Kind, terms: Mapping[Node, int], taps: _Taps) -> list[Term] | None:
+def _separated(
+    kind: Kind, terms: Mapping[Node, int], taps: _Taps, build: Build
+) -> list[Term] | None:
     """Other terms for the same result, if there are better."""
     across = taps.of(terms, COLUMNS)
     down = taps.of(dict.fromkeys(source for _, source in across.values()), ROWS)
@@ -157,7 +160,16 @@ def _separated(kind: Kind, terms: Mapping[Node, int], taps: _Taps) -> list[Term]
         column, row = tuple((n, -w) for n, w in column), {s: -w for s, w in row.items()}
     # A column takes registers of its own, which pays only if few of the taps' own are left.
     shared = len(row) > 1 and 2 * len(row.keys() - {None}) > len(columns.keys() - {None})
-    run = _run(kind, row) if shared else None
+    parts = [(sources[node], weight) for node, weight in column]
+    image, *others = {down[node][1]: None for node, _ in column}
+    vertical = {down[node][0]: weight for node, weight in column}
+    alone = not others and len(vertical) == len(column) and (shared or len(columns) == 1)
+    if alone and (whole := reduced_run(kind, image, vertical, build)):
+        parts, shared = [(whole, column[0][1])], True
+    reduced = combined(kind, parts).node
+    gain = sum(weight for _, weight in column) if kind == "sum" else 1
+    scaled = {s and replace(s, constant=s.constant * gain): weight for s, weight in row.items()}
+    run = reduced_run(kind, reduced, scaled, build) if shared else None
     hoisted = any(
         shift and not taps.outer(node)[0] for node, (shift, _) in [*across.items(), *down.items()]
     )
@@ -170,54 +182,10 @@ def _separated(kind: Kind, terms: Mapping[Node, int], taps: _Taps) -> list[Term]
         if not (shared and shift in row)
         for node, weight in own
     ]
-    if shared:
-        reduced = combined(kind, [(sources[node], weight) for node, weight in column]).node
-        gain = sum(weight for _, weight in column) if kind == "sum" else 1
-        if run:
-            whole = _doubled(kind, reduced, _scaled(run[0], gain), run[1])
-            return [*separated, (whole, row[run[0]])]
-        separated += [(_moved(reduced, s and _scaled(s, gain)), each) for s, each in row.items()]
-    return separated
+    if run:
+        return [*separated, (run, max(row.values()))]
+    return separated + [(_moved(reduced, shift), w) for shift, w in scaled.items() if shared]
 
 
 def _moved(node: Node, shift: Shift | None) -> Node:
     return shifted(Expr(node), shift).node if shift else node
-
-
-def _scaled(shift: Shift, gain: int) -> Shift:
-    return replace(shift, constant=shift.constant * gain)
-
-
-def _run(kind: Kind, row: Mapping[Shift | None, int]) -> tuple[Shift, range] | None:
-    """A tap and the offsets of all, if they are a long run of one weight round the centre."""
-    offsets = sorted(shift.offset if shift else 0 for shift in row)
-    shifts = [each for each in row if each]
-    span = range(min(offsets[0], 0), max(offsets[-1], 0) + 1)
-    forms = {replace(each, offset=0) for each in shifts}
-    # What a mirror shows is already in a centred window, but a sum counts it twice.
-    mirrored = shifts[0].border == "mirror" and (kind == "sum" or offsets[0] != -offsets[-1])
-    uniform = offsets == [*span] and len(forms) == len({*row.values()}) == 1
-    worthwhile = len(span) >= _SHORTEST_DOUBLED and kind != "any"
-    return (shifts[0], span) if uniform and worthwhile and not mirrored else None
-
-
-def _doubled(kind: Kind, value: Node, like: Shift, offsets: range) -> Node:
-    """A run from two of half its length. Each side is apart, so that the border stays exact."""
-    like = replace(like, border="replicate") if like.border == "mirror" else like
-
-    def moved(length: int, side: int, by: int) -> Node:
-        constant = like.constant * (length if kind == "sum" else 1)
-        return _moved(run(length, side), Shift(COLUMNS, side * by, like.border, constant, (0, 0)))
-
-    @cache
-    def run(length: int, side: int) -> Node:
-        """From a pixel toward one `side`."""
-        if length == 1:
-            return value
-        near = 1 if length % 2 else length // 2
-        return combined(kind, [(run(near, side), 1), (moved(length - near, side, near), 1)]).node
-
-    left, right = 1 - offsets[0], offsets[-1]
-    parts = [run(left, -1), *([moved(right, 1, 1)] if right else [])]
-    whole = combined(kind, [(each, 1) for each in parts]).node
-    return _moved(whole, replace(like, offset=0))

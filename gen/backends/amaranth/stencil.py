@@ -36,6 +36,7 @@ from rasterloom.gen.passes.lanes.sinks import Picture, frame_sum, picture, ranki
 from rasterloom.gen.passes.lanes.unrolling import Lanes, rebuilt
 from rasterloom.gen.passes.order import simplified
 from rasterloom.gen.passes.registers import multiplex_registers
+from rasterloom.gen.passes.runs import Build
 from rasterloom.hdl.stream.chain import Chain, output_of
 from rasterloom.hdl.stream.latency import Latency, Rate
 from rasterloom.hdl.stream.layouts import wires
@@ -80,7 +81,9 @@ def stencil(
     Any `late` pixel is the symbol "late", and comes in through the stage of that name.
     """
     widths, heights = (range_of(settings[side].shape) for side in ("width", "height"))
-    program = _Program(outputs, layout, settings, schedule, (heights.hi, widths.hi), late)
+    longest = beats_of(widths.hi, lanes_of(layout))
+    build = Build(schedule.lanes, longest, (heights.lo, widths.lo), technology)
+    program = _Program(outputs, layout, settings, schedule, (heights.hi, widths.hi), late, build)
     phases, lanes, early = program.folding.phases, lanes_of(layout), program.read_ahead
     stages: dict[str, Any] = {}
     stretch = program.geometry.input_stride
@@ -153,15 +156,14 @@ class _Program:
         schedule: Schedule,
         size: tuple[int, int],
         late: Late | None,
+        build: Build,
     ) -> None:
         self._outputs, self._size, self._strict = outputs, size, schedule.strict
         self._late = [*wires(Signal(late.pixel), "late")] if late else []
         self._inputs = [*wires(Signal(pixel_of(layout)), "pixel"), *self._late]
         roots = [leaf.node for each in outputs.values() for leaf in leaves(each)]
         roots = multiplex_registers(roots, settings)
-        roots = simplified(
-            roots, schedule.lanes, schedule.fold, beats_of(size[COLUMNS], lanes_of(layout))
-        )
+        roots = simplified(roots, build, schedule.fold)
         self.geometry = geometry = Geometry(roots)
         for node in reversed(geometry.nodes):
             for each in node.operands:

@@ -11,9 +11,11 @@ from rasterloom.gen.backends.numpy.frames import evaluate_frames
 from rasterloom.gen.ir import Expr
 from rasterloom.gen.ir.graph import reachable
 from rasterloom.gen.passes.narrowest import hold_narrowest
+from rasterloom.gen.passes.runs import Build
 from rasterloom.gen.passes.separable import separate_windows
 from rasterloom.gen.passes.sharing import share
 from rasterloom.gen.passes.sums import choose_sums
+from rasterloom.gen.targets import TARGETS
 from tests.gen.lang.circuit import check_circuit
 
 SLOPE = np.outer([-1, 0, 2], [-3, -3, 0, 6])
@@ -79,7 +81,8 @@ def test_the_cheaper_graph_gives_the_same_image(form, border):
         function, frames, given = drawn(form, border, seed)
         design = function.design(function.parameters.resolve(given))
         before = [each.node for each in vars(design._values["result"]).values()]
-        after = choose_sums(hold_narrowest(separate_windows(share(before)), beats=4096), 1)
+        build = Build({}, 4096, frames[0].shape[:2], TARGETS["ecp5-85f"].technology(100))
+        after = choose_sums(hold_narrowest(separate_windows(share(before), build), beats=4096), 1)
         inputs = [n.detail for n in reachable(before) if str(n.detail).startswith("pixel.")]
         planes = {name: frames[name.startswith("pixel.b")][..., 0] for name in inputs}
         [found] = evaluate_frames([[*map(Expr, after)]], planes, frames[0].shape[:2])
