@@ -17,13 +17,13 @@ from rasterloom.boards.live import Live, LiveOptions
 from rasterloom.boards.screen import level
 from rasterloom.boards.top import board_top
 from rasterloom.catalogue import find
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.ir import Range, variable
 from rasterloom.gen.toolchain import tools
 from rasterloom.hdl.live import Camera, Span
 from rasterloom.hdl.live.frame_buffer import FrameBuffer
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.kernel import correlate, u8
+from tests.datapaths import evaluate
 
 SCENE = stereo_motorcycle()[0][:480, :640].astype(int)
 CONTROL = [0b1101010100, 0b0010101011, 0b0101010100, 0b1010101011]

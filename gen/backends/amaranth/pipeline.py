@@ -34,8 +34,8 @@ class Pipeline(wiring.Component):
     or a `Kept`; the output's layout follows from that. `settings` must stay steady while any beat
     is inside.
 
-    The stages run free into a queue that has room for all that is in flight, and `backlog` results
-    more. So `i.ready` is a register, and no enable has to reach the whole datapath.
+    The stages run free into a queue that has room for all that is in flight. So `i.ready` is a
+    register, and no enable has to reach the whole datapath.
 
     Beats must come in groups of `burst` consecutive cycles, within which `i.ready` stays high.
 
@@ -56,7 +56,6 @@ class Pipeline(wiring.Component):
         *,
         technology: Technology,
         settings: data.StructLayout = NO_SETTINGS,
-        backlog: int = 0,
         burst: int = 1,
     ) -> None:
         self._burst = burst
@@ -70,7 +69,7 @@ class Pipeline(wiring.Component):
         self.schedule = scheduled(roots, technology, most_bits=LARGEST_LOAD)
 
         in_flight = self.schedule.depth + 2  # with the registers at either end
-        self._queue = Queue(output_layout, depth=backlog, reserve=in_flight + burst * (burst > 1))
+        self._queue = Queue(output_layout, depth=0, reserve=in_flight + burst * (burst > 1))
         self.latency = Latency(cycles=in_flight + Queue.LATENCY)
         self.read_after_write = self.schedule.read_after_write
         super().__init__(

@@ -15,8 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterloom.gen.backends.numpy.axes import along_axes, positions, wavefronts
-from rasterloom.gen.backends.numpy.beats import checked, integer_type
-from rasterloom.gen.ir import Expr, Range, frames, leaves, symbols
+from rasterloom.gen.ir import DatapathError, Expr, Range, frames, leaves, symbols
 from rasterloom.gen.ir.along import Index, Skew, Stack
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
 from rasterloom.gen.ir.graph import Node, Op, axes_of, reachable
@@ -359,3 +358,17 @@ def _shifted(image: Array, shift: frames.Shift, places: Array, kind: Any) -> Arr
     if shift.border == "constant":
         np.moveaxis(result, shift.axis, 0)[(wanted < 0) | (wanted > last)] = shift.constant
     return result
+
+
+def integer_type(nodes: Sequence[Node]) -> Any:
+    """The narrowest type with room for the difference of any two of the nodes' values."""
+    width = max(node.range.width for node in nodes) + 2
+    return np.int32 if width <= 32 else np.int64 if width <= 64 else object
+
+
+def checked(node: Node, values: Any) -> Any:
+    """`values`, which must lie in the node's range."""
+    outside = np.extract((values < node.range.lo) | (values > node.range.hi), values)
+    if outside.size:
+        raise DatapathError(f"{outside[0]} is outside the declared {node.range}", node.source)
+    return values

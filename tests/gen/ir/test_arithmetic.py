@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rasterloom.gen import ir
-from rasterloom.gen.backends.numpy.beats import evaluate
+from tests.datapaths import evaluate
 
 RNG = np.random.default_rng(1)
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from rasterloom.gen import ir
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.ir.expr import Expr
 from rasterloom.gen.ir.graph import Op, reachable
 from rasterloom.gen.passes.association import associate
 from rasterloom.gen.passes.schedule import components
 from rasterloom.gen.passes.sharing import share
 from tests.circuits import stream_through, technology
+from tests.datapaths import evaluate
 
 BYTE = ir.Range(0, 255)
 BYTES = random.Random(2).choices(range(256), k=40)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 
 from rasterloom.gen import ir
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.ir.graph import Op, reachable
+from tests.datapaths import evaluate
 from tests.gen.ir.programs import execute, programs, ranges, samples
 
 BYTE = ir.Range(0, 255)

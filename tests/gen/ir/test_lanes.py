@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from rasterloom.gen import ir
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.ir.axes import constant_lanes
 from rasterloom.gen.ir.graph import Axis, Op
 from rasterloom.gen.ir.lanes import (
@@ -23,6 +22,7 @@ from rasterloom.gen.ir.lanes import (
 )
 from rasterloom.gen.ir.state import following
 from tests.circuits import stream_through, technology
+from tests.datapaths import evaluate
 from tests.gen.ir.programs import execute, programs, ranges, samples
 
 C, D = Axis("c", 2), Axis("d", 3)

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from rasterloom.gen import ir
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.ir.graph import Axis, Op
 from rasterloom.gen.ir.lanes import as_lanes, gather, lane_of
 from rasterloom.gen.ir.state import following
@@ -20,6 +19,7 @@ from rasterloom.gen.passes.retiming import SlowLoopError
 from rasterloom.gen.passes.schedule import schedule
 from rasterloom.gen.progress import warn_once
 from tests.circuits import stream_through, technology
+from tests.datapaths import evaluate
 from tests.gen.ir.programs import execute, programs
 
 BYTE = ir.Range(0, 255)

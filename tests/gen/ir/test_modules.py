@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from rasterloom.gen import ir
 from rasterloom.gen.backends.amaranth.naming import Names, identifier
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.export.files import elaborate
 from rasterloom.gen.export.verilog import to_verilog
 from rasterloom.gen.ir.graph import Axis, Op, named, reachable
@@ -25,6 +24,7 @@ from rasterloom.gen.model.area.operators import structure
 from rasterloom.sim.bench.cases import cases
 from rasterloom.sim.bench.launch import run_bench
 from tests.circuits import noise, pointwise_core, stream_through, technology
+from tests.datapaths import evaluate
 from tests.gen.ir.programs import execute, programs
 
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from rasterloom.gen import ir
 from rasterloom.gen.backends.amaranth.pipeline import Kept, Pipeline
-from rasterloom.gen.backends.numpy.beats import evaluate
 from rasterloom.gen.ir.graph import Op, reachable
 from rasterloom.gen.model.technology import Multipliers, is_memory_read
 from rasterloom.gen.passes.multipliers import fit_products
 from rasterloom.gen.passes.schedule import schedule
 from tests.circuits import stream_through, technology
+from tests.datapaths import evaluate
 from tests.gen.ir.programs import execute, programs, ranges, samples
 
 clocks = st.sampled_from([10, 80, 150, 500])

@@ -1,4 +1,4 @@
-"""Runs a graph on NumPy arrays, bit for bit like the circuit."""
+"""What a datapath's circuit must give, worked out beat by beat in Python."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,16 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rasterloom.gen.backends.numpy.frames import checked, integer_type
 from rasterloom.gen.ir.axes import Axes, broadcast, gathered_lanes
 from rasterloom.gen.ir.expr import Expr
-from rasterloom.gen.ir.graph import DatapathError, Node, Op, Range, Words, reachable
+from rasterloom.gen.ir.graph import Node, Op, Range, Words, reachable
 from rasterloom.gen.ir.operators import compute
-
-
-def integer_type(nodes: Sequence[Node]) -> Any:
-    """The narrowest type with room for the difference of any two of the nodes' values."""
-    width = max(node.range.width for node in nodes) + 2
-    return np.int32 if width <= 32 else np.int64 if width <= 64 else object
 
 
 def evaluate(outputs: Sequence[Expr], inputs: Mapping[str, ArrayLike]) -> list[NDArray[Any]]:
@@ -138,11 +133,3 @@ class _Machine:
                 if when:
                     self._memories[node.detail][lane, address] = value
         return values
-
-
-def checked(node: Node, values: Any) -> Any:
-    """`values`, which must lie in the node's range."""
-    outside = np.extract((values < node.range.lo) | (values > node.range.hi), values)
-    if outside.size:
-        raise DatapathError(f"{outside[0]} is outside the declared {node.range}", node.source)
-    return values
