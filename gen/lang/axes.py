@@ -119,23 +119,24 @@ class NamedAxis(Pixels):
         return elementwise(result, pixels, *others, bits=bits, folds=False)
 
 
-def axis(name: str, size: int) -> NamedAxis:
+def axis(name: str, size: int | None = None) -> NamedAxis:
     """An axis of `size` positions, which `--unroll` knows by `name`."""
-    if not (isinstance(name, str) and name.isidentifier() and name.isascii() and name.islower()):
+    plain = isinstance(name, str) and name.isidentifier() and name.isascii() and name.islower()
+    if not plain or size is None:
         raise DatapathError(
-            f'an axis needs a name in lower case, as in axis("d", 64), not {name!r}'
+            f'an axis needs a name in lower case and a size, as in axis("d", 64), not {name!r}'
         )
     if name in ("x", "y"):
         raise DatapathError(f"{name} is the image's own axis; use another name")
     if not 1 <= whole_number(size, "an axis's size") <= LONGEST_AXIS:
         raise DatapathError(f"an axis has 1 to {LONGEST_AXIS:,} positions, not {size}")
-    named = trace().axes.setdefault(name, Axis(name, int(size)))
+    named = trace().axes.setdefault(name, NamedAxis(Axis(name, int(size)))).named
     if named.size != size:
         raise DatapathError(f"the axis {name} already has {named.size} positions; use another name")
     return NamedAxis(named)
 
 
-def along(array: Any, *axes: NamedAxis) -> Pixels:
+def along(array: Any, *axes: NamedAxis | str) -> Pixels:
     """`array`, with its first axes turned into these named ones."""
     pixels, named = lift(array), [checked_axis(each).named for each in axes]
     sizes = tuple(each.size for each in named)
@@ -152,12 +153,12 @@ def along(array: Any, *axes: NamedAxis) -> Pixels:
     return found
 
 
-def unstack(value: Any, *axes: NamedAxis) -> Pixels:
+def unstack(value: Any, *axes: NamedAxis | str) -> Pixels:
     """The inverse of `along`, but the array's new axes come last. With none given, it is all."""
     pixels = lift(value)
     declared = pixels.declared
-    for each in axes or map(NamedAxis, named_axes(pixels)):
-        require_budget(pixels.size * checked_axis(each).named.size)
+    for each in map(checked_axis, axes or map(NamedAxis, named_axes(pixels))):
+        require_budget(pixels.size * len(each))
         if isinstance(pixels.level, int):
             pixels = stack([each.taken(pixels, n) for n in range(len(each))], axis=-1)
         else:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 
 from rasterloom.gen.ir import DatapathError
-from rasterloom.gen.ir.graph import Axis
 from rasterloom.gen.lang.parameters import KernelParameters
 
 
@@ -17,7 +17,7 @@ class Trace:
     masks_narrow: bool = True  # whether `&` with a mask narrows the range of a signed value
     masked: bool = False  # whether there was such a value
     made_to_size: bool = False  # It depends on the frame's size, and would serve no other.
-    axes: dict[str, Axis] = field(default_factory=dict)
+    axes: dict[str, Any] = field(default_factory=dict)  # what `axis` gave, by name
 
 
 _current: ContextVar[tuple[KernelParameters, Trace] | None] = ContextVar("tracing", default=None)

@@ -15,6 +15,7 @@ from rasterloom.gen.ir.arithmetic import arctangent, running_sums
 from rasterloom.gen.ir.expr import LARGEST_TABLE, Rounding
 from rasterloom.gen.ir.graph import Source, require_budget
 from rasterloom.gen.lang import scalars
+from rasterloom.gen.lang.axes import require_unnamed
 from rasterloom.gen.lang.pixels import (
     Axes,
     OneValueError,
@@ -139,7 +140,7 @@ def popcount(value: Any) -> Pixels:
 
 def packbits(flags: Any) -> Pixels:
     """An array of truth values as the bits of one number, the first lowest."""
-    pixels = lift(flags)
+    pixels = _own_axes(flags, "packbits()")
     pixels.require_numbers()
     word = ir.pack([*map(truth, pixels.values.flat)], [ir.Range(0, 1)] * pixels.size)
     return pixels.beside(word, bits=pixels.size)
@@ -214,10 +215,10 @@ def join_by(join: Callable[[list[Any]], Any], arrays: Sequence[Any]) -> Pixels:
 def roll(a: Any, shift: int | tuple[int, ...], axis: Axes = None) -> Pixels:
     """An array moved round by a fixed `shift`."""
     pixels = _array(a, "use offset() to move the image, or .shift() along a named axis")
-    pixels.axes(axis)
+    axes = None if axis is None else pixels.axes(axis)
     for each in shift if isinstance(shift, tuple | list) else [shift]:
         whole_number(each, "the shift of roll()")
-    return pixels.rearranged(np.roll(pixels.values, shift, axis))
+    return pixels.rearranged(np.roll(pixels.values, shift, axes))
 
 
 def matmul(a: Any, b: Any) -> Pixels:
@@ -231,7 +232,7 @@ def matmul(a: Any, b: Any) -> Pixels:
 
 def dot(a: Any, b: Any) -> Pixels:
     """As `np.dot`, which differs from `@` for single numbers and beyond two axes."""
-    a, b = lift(a), lift(b)
+    a, b = _own_axes(a, "dot()"), _own_axes(b, "dot()")
     if not a.ndim or not b.ndim:
         return _products(a, b)
     _require_inner(a, b)
@@ -250,6 +251,11 @@ def _require_inner(a: Pixels, b: Pixels) -> None:
         raise DatapathError(
             f"the shapes {a.shape} and {b.shape} make no matrix product; transpose or reshape one"
         )
+
+
+def _own_axes(value: Any, what: str) -> Pixels:
+    """A value with named axes alone looks like an array, but `what` would not run along them."""
+    return pixels if (pixels := lift(value)).shape else require_unnamed(pixels, what)
 
 
 def _array(value: Any, cure: str) -> Pixels:

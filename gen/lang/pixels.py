@@ -19,7 +19,7 @@ from rasterloom.gen.ir.expr import Rounding, align
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Coefficient, Margins, frame_op
 from rasterloom.gen.ir.graph import Axis, require_budget, require_width
 from rasterloom.gen.lang import scalars
-from rasterloom.gen.lang.context import current, is_tracing
+from rasterloom.gen.lang.context import current, is_tracing, trace
 from rasterloom.gen.lang.promotion import (
     LITERAL,
     common_bits,
@@ -33,7 +33,7 @@ from rasterloom.gen.lang.types import Type, checked_type, exact_numbers, whole_n
 
 # How often the image has been halved; None if the value is the same everywhere.
 Level: TypeAlias = int | Literal["frame"] | None
-Axes: TypeAlias = "int | Pixels | tuple[int | Pixels, ...] | None"
+Axes: TypeAlias = "int | str | Pixels | tuple[int | str | Pixels, ...] | None"
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 # NumPy's functions and ufuncs that work on `Pixels`, which `dispatch` fills in.
@@ -72,8 +72,13 @@ def _reduction(function: Any) -> Callable[..., Pixels]:
     return _like_numpy(reduced)
 
 
+def by_name(axis: Any) -> Any:
+    """The named axis, if this is the name of one."""
+    return trace().axes.get(axis, axis) if isinstance(axis, str) else axis
+
+
 def checked_axis(axis: Any) -> Any:
-    if not hasattr(axis, "named"):
+    if not hasattr(axis := by_name(axis), "named"):
         raise DatapathError(f"{axis!r} is no named axis; make one with axis()")
     return axis
 
@@ -235,7 +240,8 @@ class Pixels(NDArrayOperatorsMixin):
 
     def axes(self, axis: Any) -> tuple[int, ...]:
         """Those that `axis` names, counted from 0."""
-        if hasattr(axis, "named"):
+        if isinstance(axis, str) or hasattr(axis, "named"):
+            axis = checked_axis(axis)
             raise DatapathError(f"this does not run along {axis!r}; unstack() that first")
         try:
             return normalize_axis_tuple(
@@ -264,11 +270,11 @@ class Pixels(NDArrayOperatorsMixin):
         bits = self.bits if places == 0 else None
         return elementwise(lambda value: scalars.rounded(value, places, mode), self, bits=bits)
 
-    def shift(self, axis: Pixels, by: int, *, fill: Any = None) -> Pixels:
+    def shift(self, axis: Pixels | str, by: int, *, fill: Any = None) -> Pixels:
         """The value `by` positions farther along a named axis. Beyond it is `fill`, or its own."""
         return cast(Pixels, checked_axis(axis).shifted(self, by, fill))
 
-    def at(self, axis: Pixels, position: Any) -> Pixels:
+    def at(self, axis: Pixels | str, position: Any) -> Pixels:
         """The value at one `position` along a named axis, which may differ from pixel to pixel."""
         return cast(Pixels, checked_axis(axis).taken(self, position))
 

@@ -14,7 +14,7 @@ from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import NamedAxis
 from rasterloom.gen.lang.context import current
 from rasterloom.gen.lang.library import where
-from rasterloom.gen.lang.pixels import OneValueError, Pixels, elementwise, lift
+from rasterloom.gen.lang.pixels import OneValueError, Pixels, by_name, elementwise, lift
 from rasterloom.gen.lang.promotion import common_level, common_margins
 from rasterloom.gen.lang.spatial import require_reach
 from rasterloom.gen.lang.types import LARGEST_BITS, whole_number
@@ -184,7 +184,7 @@ def _inside(tap: Tap, level: int, margins: Margins) -> Expr:
 def cumsum(a: Any, axis: int | str | NamedAxis | None = None) -> Pixels:
     """The sum up to each place along the image's "x" or "y", a named axis, or an array's axis."""
     pixels = lift(a)
-    if isinstance(axis, NamedAxis):
+    if isinstance(axis := by_name(axis), NamedAxis):
         sums = pixels
         for bit in range((len(axis) - 1).bit_length()):
             sums = sums + sums.shift(axis, -(1 << bit), fill=0)
@@ -192,7 +192,7 @@ def cumsum(a: Any, axis: int | str | NamedAxis | None = None) -> Pixels:
     if not isinstance(axis, str):
         return library.cumsum(pixels, axis)
     if axis not in ("x", "y"):
-        raise DatapathError(f'cumsum() runs along "x", "y" or what axis() gives, not {axis!r}')
+        raise DatapathError(f'cumsum() runs along "x", "y" or a named axis, not {axis!r}')
     level = pixels.level if isinstance(pixels.level, int) else 0
     height, width = Extent((level, level)).size(current().height, current().width)
     tap, most = ((0, -1), width) if axis == "x" else ((-1, 0), height)

@@ -13,15 +13,15 @@ from rasterloom.gen.ir.along import Reduction
 from rasterloom.gen.ir.frames import summed
 from rasterloom.gen.lang import scalars
 from rasterloom.gen.lang.axes import NamedAxis
-from rasterloom.gen.lang.pixels import FUNCTIONS, Axes, Pixels, elementwise
+from rasterloom.gen.lang.pixels import FUNCTIONS, Axes, Pixels, checked_axis, elementwise
 from rasterloom.gen.lang.scalars import truth
 
 
 def _split(axis: Axes) -> tuple[Axes, list[NamedAxis]]:
     """The array's own axes, which are () if there are only named ones, and those."""
     parts = axis if isinstance(axis, tuple) else (axis,)
-    named = [each for each in parts if isinstance(each, NamedAxis)]
-    own = tuple(each for each in parts if not isinstance(each, NamedAxis))
+    named = [checked_axis(each) for each in parts if isinstance(each, NamedAxis | str)]
+    own = tuple(each for each in parts if not isinstance(each, NamedAxis | str))
     return (own if named else axis), named  # type: ignore[return-value]
 
 

@@ -222,6 +222,12 @@ def test_unstack_undoes_along():
     [
         (lambda a: axis("x", 4), "image's own axis"),
         (lambda a: axis(4, 4), "needs a name"),
+        (lambda a: axis(64), r'as in axis\("d", 64\)'),
+        (lambda a: axis("d"), "and a size"),
+        (lambda a: a.sum("d"), "'d' is no named axis"),
+        (lambda a: rk.sort(a + axis("d", 6), "d"), "along <axis d>; unstack"),
+        (lambda a: rk.packbits(a > axis("d", 6)), r"packbits\(\) takes no value with the axis d"),
+        (lambda a: rk.dot(a + axis("d", 6), a), r"dot\(\) takes no value with the axis d"),
         (lambda a: axis("d", 0), "1 to 4,096 positions"),
         (lambda a: axis("d", 4) + axis("d", 5), "already has 4 positions"),
         (lambda a: along([1, 2], axis("d", 3)), "does not start with"),
@@ -313,3 +319,25 @@ def test_inside_knows_the_margins_of_a_valid_image():
         return inside(-1, 1, window(a, 3, border="valid").max())
 
     np.testing.assert_array_equal(kernel(*pictures(1, 4, 5)), [[0, 0, 0], [1, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda v, d: v.sum(d),
+        lambda v, d: v.mean(d),
+        lambda v, d: np.argmax(v, axis=d),
+        lambda v, d: rk.stack([v, v]).min((0, d)),
+        lambda v, d: v.shift(d, 1),
+        lambda v, d: v.at(d, 2),
+        lambda v, d: v * along([1, 2, 3, 4], d),
+        lambda v, d: v.cumsum(d),
+        rk.cumsum,
+        unstack,
+    ],
+)
+def test_an_axis_may_be_given_by_its_name(use):
+    [image] = pictures(1, 3, 4)
+    by_name = rk.kernel(lambda a: use(a ^ axis("d", 4), "d"))
+    itself = rk.kernel(lambda a: use(a ^ (d := axis("d", 4)), d))
+    np.testing.assert_array_equal(by_name(image), itself(image))
