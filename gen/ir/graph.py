@@ -257,8 +257,7 @@ class Delay(NamedTuple):
 
     beats: int
     initial: int | None
-    strict: bool = False  # see `Loop`
-    cures: tuple[str, ...] = ()
+    strict: bool = False  # see `Loop`. A plain wire that closes a loop has a delay of no beats.
 
 
 class Gather(NamedTuple):

@@ -25,8 +25,7 @@ class Loop:
     Only beats on which `when` is set count. Until that many have passed since reset, `previous`
     is `initial`, or undefined if there is none, which spares the reset wiring. The logic from
     `previous` to `close` has `interval` cycles, or one if there is a `when`. If that is too few
-    for the clock, a `strict` loop is refused and any other gets a warning. Either message offers
-    a lower clock, and the `cures`, each an order such as "use less --unroll".
+    for the clock, a `strict` loop is refused and any other gets a warning.
     """
 
     def __init__(
@@ -38,14 +37,13 @@ class Loop:
         initial: int | None = None,
         axes: tuple[Axis, ...] = (),
         strict: bool = False,
-        cures: Sequence[str] = (),
     ) -> None:
         if interval < 1:
             raise DatapathError(f"a loop's interval must be at least 1, not {interval}")
         if initial is not None:
             require_fit(as_expr(initial), bounds)
         self._when = as_expr(when)
-        delay = Delay(interval, initial, strict, (*cures,))
+        delay = Delay(interval, initial, strict)
         self.previous = Expr(Node(Op.PREVIOUS, (), bounds, delay, axes=axes))
 
     def close(self, value: Expr) -> Expr:

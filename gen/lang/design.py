@@ -5,7 +5,8 @@ catalogue core, whose flags and registers are a class of their own, states them.
 """
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -27,13 +28,14 @@ from rasterloom.gen.ir.graph import WIDEST_VALUE, described, node_budget
 from rasterloom.gen.lang.anchoring import anchored_outputs
 from rasterloom.gen.lang.axes import unstack
 from rasterloom.gen.lang.context import Trace, is_tracing, tracing
-from rasterloom.gen.lang.parameters import KernelParameters, lanes_by_axis
+from rasterloom.gen.lang.parameters import MOST_FOLD, KernelParameters, lanes_by_axis
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.tables import in_memory, registers
 from rasterloom.gen.lang.types import LARGEST_BITS, Type
 from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters
 from rasterloom.gen.passes.geometry import Extent
 from rasterloom.gen.passes.multipliers import multiplier_budget
+from rasterloom.gen.passes.retiming import SlowLoopError
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import Setting, settings_layout
 from rasterloom.hdl.stream.chain import Chain
@@ -143,15 +145,43 @@ class Design:
         named = dict(zip(names, given, strict=True)) | self._resets
         return evaluate_frames(outputs, named, frames[0].shape[:2])
 
-    @multiplier_budget()
     def circuit(self, settings: Sequence[Setting]) -> Chain:
+        try:
+            return self._circuit(settings, self._schedule)
+        except SlowLoopError as refusal:
+            refusal.args = (", or use ".join([str(refusal), *self._cures(settings)]),)
+            raise
+
+    def _cures(self, settings: Sequence[Setting]) -> Iterator[str]:
+        """The flags that let a slow loop meet the clock. Each has been compiled."""
+
+        def works(**changes: Any) -> bool:
+            with suppress(InputError):
+                return bool(self._circuit(settings, self._schedule._replace(**changes)))
+            return False
+
+        lanes, fold, _ = self._schedule
+        fewer = [{**lanes, "x": count} for count in range(lanes.get("x", 1) - 1, 0, -1)]
+        if fewer and works(lanes=fewer[-1]):
+            most = fewer[bisect_left(fewer[:-1], True, key=lambda each: works(lanes=each))]
+            yield "--unroll " + ",".join(f"{name}={count}" for name, count in most.items())
+        while fold < MOST_FOLD:
+            folds = range(fold + 1, fold := min(4 * fold, MOST_FOLD))
+            if works(fold=fold):
+                failing = bisect_left(folds, True, key=lambda each: works(fold=each))
+                yield f"--fold {folds.start + failing}"
+                return
+
+    @multiplier_budget()
+    def _circuit(self, settings: Sequence[Setting], schedule: Schedule) -> Chain:
         parameters = self.parameters
+        inputs = [replace(port, lanes=schedule.lanes.get("x", 1)) for port in self.inputs]
         return chained(
             self._values,
-            joined(self.inputs),
+            joined(inputs),
             settings=settings_layout(settings),
             technology=TARGETS[parameters.target].technology(parameters.clock),
-            schedule=self._schedule,
+            schedule=schedule,
             late=self._late,
         )
 

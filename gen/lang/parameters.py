@@ -6,6 +6,7 @@ from rasterloom.gen.options import option, split_axes
 from rasterloom.gen.parameters import ImageParameters, color_option
 
 MOST_PIXELS, MOST_LANES = 64, 4096  # a cycle: along x, and along any other axis
+MOST_FOLD = 256
 
 
 class KernelParameters(ImageParameters):
@@ -17,7 +18,7 @@ class KernelParameters(ImageParameters):
         limits=(1, MOST_LANES),
         by_axis=True,
     )
-    fold: int = option(1, "cycles over which each window's sum is spread", limits=(1, 256))
+    fold: int = option(1, "cycles over which each window's sum is spread", limits=(1, MOST_FOLD))
     border: Border = option(
         "replicate",
         "what windows see beyond the frame; valid leaves out the pixels whose window would",

@@ -13,7 +13,7 @@ from itertools import groupby
 from math import floor
 from typing import TypeAlias
 
-from rasterloom.gen.ir.graph import DatapathError, Node, Op
+from rasterloom.gen.ir.graph import DatapathError, Delay, Node, Op
 from rasterloom.gen.model.technology import Technology, is_memory_read, latency
 from rasterloom.gen.passes.constraints import minimise
 from rasterloom.gen.progress import warn_once
@@ -49,29 +49,28 @@ def retime(nodes: list[Node], technology: Technology, close: Collection[Node]) -
 def require_clock(loops: Collection[Retimed], technology: Technology) -> None:
     """Refuse the slowest strict loop that misses the clock, or else warn of the slowest of all."""
     slow = sorted((e for e in loops if e.mhz < technology.clock_mhz), key=lambda each: each.mhz)
-    refused = [each for each in slow if not each.mhz or any(n.detail.strict for n in _delays(each))]
+    refused = [each for each in slow if not each.mhz or _strict(each)]
     if not slow:
         return
     loop = (refused or slow)[0]
-    source = next((n for n in _delays(loop) if n.detail.strict), next(iter(loop.stage))).source
-    cures = [*dict.fromkeys(cure for node in _delays(loop) for cure in node.detail.cures)]
+    source = [*_strict(loop), *loop.stage][0].source
     if not loop.mhz:
         problem = "reads memories or looks ahead for more cycles than its distance gives it"
-        cures = cures or ["give it a longer distance"]
+        cure = "give it a longer distance"
     else:
         problem = (
             f"takes {1000 / loop.mhz:.1f} ns a cycle, "
             f"and --clock {technology.clock_mhz:g} allows {1000 / technology.clock_mhz:.1f}"
         )
-        cures.insert(0, f"use --clock {floor(loop.mhz)}")
-    message = f"the loop through {_lines(loop)} {problem}; {', or '.join(cures)}"
+        cure = f"use --clock {floor(loop.mhz)}"
+    message = f"the loop through {_lines(loop)} {problem}; {cure}"
     if refused:
         raise SlowLoopError(message, source)
     warn_once(f"{source}: {message}")
 
 
-def _delays(loop: Retimed) -> list[Node]:
-    return [node for node in loop.stage if node.op is Op.PREVIOUS]
+def _strict(loop: Retimed) -> list[Node]:
+    return [node for node in loop.stage if isinstance(node.detail, Delay) and node.detail.strict]
 
 
 def _lines(loop: Retimed) -> str:

@@ -24,7 +24,7 @@ from rasterloom.gen.ir import (
 from rasterloom.gen.ir.along import Below, Index, Reduce, Skew, Slide, Stack, Take
 from rasterloom.gen.ir.expr import apply, confine
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
-from rasterloom.gen.ir.graph import DatapathError, Node, Op, attributed_to
+from rasterloom.gen.ir.graph import DatapathError, Delay, Node, Op, attributed_to
 from rasterloom.gen.ir.lanes import pack_lanes, unpack_lanes
 from rasterloom.gen.passes.alignment import NEAR_EDGE, Alignment, is_place
 from rasterloom.gen.passes.geometry import Geometry, Pair
@@ -258,14 +258,12 @@ class Lanes:
         ahead, lane = divmod(lane + tap.columns * across, self._raster.lanes)
         axes = self._folding.lane_axes(node.axes)
         wire = self._fed_back.setdefault((source, lane), Node(Op.NARROW, (), node.range, axes=axes))
+        strict = self._strict and tap.strict
         if not (beats := at.beats - ahead - self._lags.get(source, at).beats):
+            wire.detail = Delay(0, None, strict=True) if strict else wire.detail
             return Expr(wire)
-        cures = ["use less --unroll along x"] * (self._raster.lanes > 1)
-        cures += ["give the recurrence a longer distance"]
-        cures += [f"give it more cycles with a --fold above {self._folding.phases}"]
         # One plain delay of all the cycles, so that the scheduler may spread the loop over them.
-        cycles, strict = beats * self._folding.phases, self._strict and tap.strict
-        loop = Loop(node.range, interval=cycles, axes=axes, strict=strict, cures=cures)
+        loop = Loop(node.range, interval=beats * self._folding.phases, axes=axes, strict=strict)
         loop.close(Expr(wire))
         return loop.previous
 

@@ -173,10 +173,10 @@ def test_a_loop_may_look_ahead_in_a_burst(burst, clock, idle, stall):
 
 @pytest.mark.parametrize("interval", [1, 3])
 def test_a_slow_recurrence_is_refused_with_the_highest_clock_that_passes(interval):
-    function = mixing(8, interval=interval, strict=True, cures=["use --fold 2"])
+    function = mixing(8, interval=interval, strict=True)
     pattern = (
         r"the loop through test_loops.py:\d+,\d+ takes ([\d.]+) ns a cycle, "
-        r"and --clock 150 allows 6.7; use --clock (\d+), or use --fold 2"
+        r"and --clock 150 allows 6.7; use --clock (\d+)$"
     )
     with pytest.raises(SlowLoopError, match=pattern) as refusal:
         placed(function)

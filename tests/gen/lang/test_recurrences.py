@@ -1,8 +1,11 @@
 """`recur` gives what a plain loop over the pixels does, on arrays and as a circuit."""
 
+import re
+
 import numpy as np
 import pytest
 
+import rasterloom
 from rasterloom import kernel as rk
 from rasterloom.gen.errors import InputError
 from rasterloom.kernel import UInt, axis, recur, u8, where, window, wrap
@@ -177,3 +180,44 @@ def test_a_recurrence_outside_a_kernel_is_refused():
 def test_a_mistake_in_a_recurrence_is_named_at_its_line(mistake, message):
     with pytest.raises(InputError, match=rf"test_recurrences\.py:\d+: .*{message}"):
         rk.kernel(mistake)(np.full((4, 4), 200, np.uint8))
+
+
+@rk.kernel(unroll="d")
+def path(a: u8):
+    d = axis("d", 5)
+
+    def step(p):
+        least = rk.minimum(p, p.shift(d, 1) + 2, p.min(d) + 9)
+        return ((a + d) >> 3) + (least - p.min(d)).within(0, 9)
+
+    return recur(step, dx=-1).argmin(d)
+
+
+@rk.kernel
+def product(a: u8):
+    return recur(lambda p: wrap(p * a + (p >> 3) + 1, u8), dx=-1)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "given", "flags"),
+    [
+        (path, {"unroll": 1, "clock": 150}, ["clock", "fold"]),
+        (path, {"unroll": 2, "clock": 150}, ["clock", "fold"]),
+        (path, {"unroll": 5, "clock": 150}, ["clock", "fold"]),
+        (product, {"unroll": 4, "clock": 50}, ["clock", "unroll", "fold"]),
+        (product, {"fold": 64, "clock": 400}, ["clock"]),
+    ],
+)
+def test_a_slow_recurrence_is_refused_with_only_cures_that_work(kernel, given, flags, tmp_path):
+    def build(**changes):
+        rasterloom.generate(kernel, tmp_path, width=16, height=4, **given | changes)
+
+    with pytest.raises(InputError, match="ns a cycle") as refusal:
+        build()
+    cures = dict(re.findall(r"use --(\w+) ([\w=]+)", str(refusal.value)))
+    assert [*cures] == flags
+    for flag, value in cures.items():
+        build(**{flag: int(value) if value.isdigit() else value})
+    if "fold" in cures:
+        with pytest.raises(InputError, match="ns a cycle"):
+            build(fold=int(cures["fold"]) - 1)
