@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test test-full lint bench delays costs clean
+.PHONY: demo test test-full lint bench delays wires costs clean
 
 demo: .venv/demo.done  ## the motorcycle pair through the generated Verilog
 	$(BIN)/python examples/motorcycle.py
@@ -27,6 +27,9 @@ bench: .venv/dev.done  ## measure the docs' stale figures; needs RASTERLOOM_DATA
 
 delays: .venv/dev.done  ## measure the operator delays that the pipeliner works from
 	$(BIN)/python -m benchmarks.delays
+
+wires: .venv/dev.done  ## fit the model of wires in whole cores
+	$(BIN)/python -m benchmarks.wires
 
 costs: .venv/dev.done  ## fit the operator costs that `estimate` works from
 	$(BIN)/python -m benchmarks.costs

@@ -81,6 +81,22 @@ def camera_pins() -> str:
     return table(("OV7670", *wires), [("ULX3S", *wires.values())])
 
 
+def wires() -> str:
+    fits = json.loads((ROOT / "gen" / "model" / "wires.json").read_text())["wires"]
+    header = (*(f"`{name}`" for name in fits["ecp5"]["fitted"]), "routes", "rms error", "slowest")
+    rows = (
+        (
+            name,
+            *fit["fitted"].values(),
+            fit["routes"],
+            f"{fit['rms_percent']}%",
+            f"{fit['slowest_percent']:+}%",
+        )
+        for name, fit in fits.items()
+    )
+    return table(("family", *header), rows)
+
+
 def delays() -> str:
     measured = json.loads((ROOT / "gen" / "model" / "delays.json").read_text())["delays"]
     header = ("register", "logic", "8-bit add", "8-bit compare", "multiply", "memory")
@@ -165,6 +181,7 @@ PARTS: dict[str, Callable[[], str]] = {
             stereo_presets,
             flow_defaults,
             delays,
+            wires,
             sobel_verilog,
             *FIGURES,
         )

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
+from typing import Any
 
 from rasterloom.gen import model
-from rasterloom.gen.model.technology import Delays, Multipliers, Technology
+from rasterloom.gen.model.technology import Delays, Multipliers, Technology, Wires
 
 RESOURCES = ("logic_cells", "flip_flops", "block_rams", "multipliers")
 _ECP5 = {85: (83_640, 208, 156), 45: (43_848, 108, 72), 25: (24_288, 56, 28)}
@@ -26,12 +27,16 @@ class Target:
     usual_mhz: float  # No core's default clock is higher.
 
     def technology(self, clock_mhz: float) -> Technology:
-        measured = json.loads(resources.files(model).joinpath("delays.json").read_text())
         return Technology(
             clock_mhz=clock_mhz,
-            delays=Delays(**measured["delays"][self.timing]),
+            delays=Delays(**_measured("delays")[self.timing]),
             multipliers=self.multipliers,
+            wires=Wires(**_measured("wires")[self.timing.partition("-")[0]]["fitted"]),
         )
+
+
+def _measured(name: str) -> Any:
+    return json.loads(resources.files(model).joinpath(f"{name}.json").read_text())[name]
 
 
 def _capacity(*amounts: int) -> dict[str, int]:

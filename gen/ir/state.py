@@ -16,7 +16,7 @@ from rasterloom.gen.ir.expr import (
 from rasterloom.gen.ir.graph import Axis, DatapathError, Delay, Node, Op, Range, Words
 
 _LEAST_BANK, _LEAST_BANK_BITS = 1024, 1 << 16
-_DEEPEST_BANK = 1 << 14  # A block RAM has this many words at its narrowest.
+DEEPEST_BANK = 1 << 14  # A block RAM has this many words at its narrowest.
 
 
 class Loop:
@@ -140,9 +140,9 @@ def _banked(depth: int, width: int) -> list[int]:
     Synthesis would make it of many shallow banks, and choose among them straight after their slow
     outputs. These take as few block RAMs, and the one choice is pipelined like any other.
     """
-    if depth > _DEEPEST_BANK:
-        full, rest = divmod(depth - 1, _DEEPEST_BANK)
-        return [_DEEPEST_BANK] * full + [1 << max(rest, 1).bit_length()]
+    if depth > DEEPEST_BANK:
+        full, rest = divmod(depth - 1, DEEPEST_BANK)
+        return [DEEPEST_BANK] * full + [1 << max(rest, 1).bit_length()]
     first = 1 << depth.bit_length() - 1
     if (
         first < _LEAST_BANK

@@ -7,9 +7,16 @@ from math import log2, sqrt
 from typing import TypeAlias
 
 from rasterloom.gen.ir.graph import Node, Op
+from rasterloom.gen.model.logic import cells
 
 # A larger table goes into a block of memory.
 LARGEST_LOGIC_TABLE = 256
+_BLOCK_BITS = 1 << 14
+# A wire with no more loads than this is as short as those that were measured.
+_NEAR_LOADS = 8
+_WIDEST_IN_TABLES = 5  # A wider adder is a carry chain.
+# Logic outside loops aims at so many times the clock. That covers the model's error and the seed's.
+MARGIN = 1.3
 
 # A delay at each of several operand widths, narrowest first.
 Curve: TypeAlias = Sequence[tuple[int, float]]
@@ -37,96 +44,100 @@ class Multipliers:
 
 @dataclass(frozen=True, kw_only=True)
 class Wires:
-    """How much longer wires are in a whole core than in the small circuits that give `Delays`.
+    """How a whole core differs from the small circuits that give `Delays`.
 
-    These were chosen from routes of the catalogue on the ECP5. Times are in look-up tables, which
-    is all that carries them over to other families.
+    benchmarks/wires.py fits these for each family. Lengths are in look-up tables. A design's side
+    is the square root of its thousands of cells.
     """
 
-    headroom: float = 1.7  # Logic outside loops aims at so many times the clock.
-    compact_lanes: int = 32  # The wires of a longer axis grow with its square root,
-    shortest_stage: float = 3.1  # until more flip-flops would only spread it further.
-    near_lanes: int = 16  # More lanes than this spread out from their block RAMs,
-    far_lanes: float = 7.5  # so far that a shorter cycle needs a routing register.
-    near_loads: int = 8  # Inside a loop, a wire with more loads than this
-    doubling: float = 0.25  # is so much longer each time that they double.
-    near_words: int = 1 << 14  # The block RAMs of a deeper store lie all over the chip.
+    add: float = 1.0  # Factors on `Delays`: the carries of chained adders overlap,
+    compare: float = 1.0  # a narrow comparison is a tree with many wires,
+    gate: float = 1.0  # and gates and multiplexers share tables with their neighbours.
+    growth: float = 0.0  # All logic is slower by this share for each unit of side,
+    span: float = 0.0  # and a stage's longest wire is so long.
+    fan_out: float = 0.25  # A wire gains this each time that its loads double.
+    memory: float = 0.0  # to or from a block RAM, for each square root of their number
 
 
 @dataclass(frozen=True, kw_only=True)
 class Technology:
-    """A chip and a clock to build for, and the `lanes` of the design's longest axis."""
+    """A chip and a clock to build for, and about how large the design is."""
 
     clock_mhz: float
     delays: Delays
     multipliers: Multipliers
-    wires: Wires = Wires()
-    lanes: int = 1
+    wires: Wires
+    cells: float = 0
+    block_rams: float = 0
+
+    def holding(self, nodes: Sequence[Node]) -> "Technology":
+        """For a design of these `nodes`."""
+        bits = sum(node.bits * node.detail.depth for node in nodes if node.op is Op.READ)
+        return replace(self, cells=sum(map(cells, nodes)), block_rams=bits / _BLOCK_BITS)
+
+    def around(self, loop: Sequence[Node]) -> "Technology":
+        """The placer keeps a slow loop as tight as a small circuit, but for one wire across it."""
+        tight = replace(self, wires=Wires(growth=self.wires.growth))
+        across = tight.fan_out(max(node.bits if node.axes else 1 for node in loop))
+        return replace(tight, delays=replace(self.delays, register=self.delays.register + across))
 
     @property
-    def aim_mhz(self) -> float:
-        """The clock for which logic is pipelined, to leave time for wires."""
-        compact = self.clock_mhz * self.wires.headroom
-        spread = compact * sqrt(self.lanes / self.wires.compact_lanes)
-        return max(compact, min(spread, self.mhz(self.wires.shortest_stage * self.delays.logic)))
+    def _side(self) -> float:
+        return sqrt(self.cells / 1000)
+
+    @property
+    def _overhead(self) -> float:
+        return self.delays.register + self.delays.logic * self.wires.span * self._side
+
+    @property
+    def _to_memory(self) -> float:
+        return self.delays.logic * self.wires.memory * sqrt(self.block_rams)
 
     @property
     def budget(self) -> float:
         """The nanoseconds of logic that fit between two registers."""
-        return 1000 / self.aim_mhz - self.delays.register
+        return 1000 / self.clock_mhz / MARGIN - self._overhead
 
     def mhz(self, logic: float) -> float:
         """The clock that so many nanoseconds of `logic` allow."""
-        return 1000 / (round(logic, 6) + self.delays.register)
-
-    def memory_is_far(self, node: Node) -> bool:
-        """Whether it is the port of a deep store, or a table that leaves the near blocks to one."""
-        if node.op in (Op.READ, Op.WRITE):
-            return bool(node.detail.whole > self.wires.near_words)
-        return node.op is Op.LOADED
-
-    def lanes_are_far(self, word: Node) -> bool:
-        """Whether it packs lanes that lie too far from a memory to reach it in the same cycle."""
-        many = word.op is Op.PACK and any(e.size > self.wires.near_lanes for e in word.detail)
-        return many and self.clock_mhz > self.mhz(self.wires.far_lanes * self.delays.logic)
+        return 1000 / (round(logic, 6) + self._overhead)
 
     def fan_out(self, loads: int) -> float:
         """How much longer a wire is for having so many `loads`."""
-        return self.delays.logic * self.wires.doubling * log2(max(loads / self.wires.near_loads, 1))
+        return self.delays.logic * self.wires.fan_out * log2(max(loads / _NEAR_LOADS, 1))
 
     def multiplexer(self, inputs: int, bits: int) -> float:
         """From the number that chooses to all `bits` of the choice."""
         return self.fan_out(bits) + self.delays.logic * (inputs - 1).bit_length()
 
-    def around(self, loop: Sequence[Node]) -> "Technology":
-        """A loop's lanes exchange values, so every stage of it has a wire across them."""
-        across = self.fan_out(max(node.bits if node.axes else 1 for node in loop))
-        return replace(self, delays=replace(self.delays, register=self.delays.register + across))
-
-    def delay_in_loop(self, node: Node) -> float:
-        """A loop gets no headroom, so its longest wires are counted one by one."""
-        if node.op is Op.ROUTE:
-            return 2 * self.delays.logic
-        if not (delay := self.delay(node)) or is_memory_read(node):
-            return delay
-        loads = [node.lanes // each.lanes for each in node.operands if not each.timeless]
-        if node.op is Op.SELECT and not node.operands[0].timeless:
-            loads[0] *= node.range.width
-        return delay + self.fan_out(max(loads, default=1))
+    @property
+    def setup(self) -> float:
+        """How long before the clock a memory needs its address. A small one is read meanwhile."""
+        return 2 * self.delays.logic + self._to_memory
 
     def delay(self, node: Node) -> float:
         """From a node's operands to its value; for a memory, from the clock edge between them."""
-        delays = self.delays
-        width = max((each.range.width for each in node.operands), default=0)
         if is_memory_read(node):
-            return delays.memory
+            return self.delays.memory + self._to_memory
+        if node.op is Op.WRITE:
+            return 0.0 if node.detail.in_flip_flops else self.setup
+        if not (delay := self._operator(node)):
+            return 0.0
+        loads = [node.lanes // each.lanes for each in node.operands if not each.timeless]
+        if node.op is Op.SELECT and not node.operands[0].timeless:
+            loads[0] *= node.range.width
+        return delay * (1 + self.wires.growth * self._side) + self.fan_out(max(loads, default=1))
+
+    def _operator(self, node: Node) -> float:
+        delays, wires = self.delays, self.wires
+        width = max((each.range.width for each in node.operands), default=0)
         match node.op:
             case Op.ADD | Op.SUBTRACT:
-                return _at(delays.add, width)
+                return _at(delays.add, width) * (wires.add if width > _WIDEST_IN_TABLES else 1)
             case Op.LESS:
-                return _at(delays.compare, width)
+                return _at(delays.compare, width) * wires.compare
             case Op.ROUTE:
-                return self.budget
+                return 2 * delays.logic
             case Op.MULTIPLY:
                 return delays.multiply
             case Op.EQUAL:
@@ -135,11 +146,10 @@ class Technology:
             case Op.TABLE:
                 return delays.logic * max((width - 1) // 2, 1)
             case Op.AND | Op.OR | Op.XOR:
-                # Two-input gates share a four-input table with their neighbours.
-                return delays.logic / 2
-            case Op.WRITE:
-                return 0.0 if node.detail.in_flip_flops else delays.logic
-            case Op.SELECT | Op.PARITY | Op.MAJORITY:
+                return delays.logic * wires.gate / 2
+            case Op.SELECT:
+                return delays.logic * wires.gate
+            case Op.PARITY | Op.MAJORITY:
                 return delays.logic
         return 0.0
 

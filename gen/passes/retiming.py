@@ -43,7 +43,9 @@ class Retimed:
 
 def retime(nodes: list[Node], technology: Technology, close: Collection[Node]) -> Retimed:
     """Place a strongly connected component. The reads in `close` keep their stores' distances."""
-    return _Retimer(nodes, technology.around(nodes), close).run()
+    # At this clock, a stage of comparisons is no longer than those outside the loop.
+    aim = 1000 / (max(technology.budget, 0) / technology.wires.compare + technology.delays.register)
+    return _Retimer(nodes, technology.around(nodes), close).run(aim)
 
 
 def require_clock(loops: Collection[Retimed], technology: Technology) -> None:
@@ -84,7 +86,7 @@ class _Retimer:
     def __init__(self, nodes: list[Node], technology: Technology, close: Collection[Node]) -> None:
         self.nodes, self.technology = nodes, technology
         self.close = [node for node in nodes if node in close]
-        self.delay = {node: technology.delay_in_loop(node) for node in nodes}
+        self.delay = {node: technology.delay(node) for node in nodes}
         self.edges = [(each, n) for n in nodes for each in n.operands if each in self.delay]
         # The users that a node's value reaches through logic alone.
         self.chained: dict[Node, list[Node]] = defaultdict(list)
@@ -97,7 +99,7 @@ class _Retimer:
             if node.op is Op.PREVIOUS
         }
 
-    def run(self) -> Retimed:
+    def run(self, aim: float) -> Retimed:
         clock = self.technology.clock_mhz
         zeros = dict.fromkeys(self.nodes, 0)
         mhz = 0 if any(map(latency, self.nodes)) else self.technology.mhz(self.longest_path())
@@ -112,7 +114,7 @@ class _Retimer:
             if found := self.solve(spreads, clock):
                 # With the same multiplexers, stages of equal length leave the most room for wires.
                 used = self.limited({node: -found.latency[node] for node in self.slack})
-                faster = range(floor(clock) + 1, floor(self.technology.aim_mhz) + 1)
+                faster = range(floor(clock) + 1, floor(aim) + 1)
                 return self.fastest(used, faster) or found
         slower = range(1, floor(clock) + 1)
         best = filter(None, (self.fastest(spreads, slower) for spreads in tries))

@@ -1,30 +1,25 @@
-"""Puts a routing register on each wire that is too long to share a stage with logic."""
-
-from dataclasses import replace
+"""Puts routing registers around the memories whose block RAMs lie all over the chip."""
 
 from rasterloom.gen.ir.expr import Expr, routing_register
 from rasterloom.gen.ir.graph import Node, Op, reachable, rewrite
-from rasterloom.gen.model.technology import Technology
+from rasterloom.gen.ir.state import DEEPEST_BANK
 
 
-def route(roots: list[Node], technology: Technology) -> list[Node]:
-    """The graph with a stage of wire to and from the memories that `technology` finds far."""
-
-    def carried(word: Node) -> Node:
-        if technology.lanes_are_far(word):
-            return routing_register(Expr(word)).node
-        if word.op in (Op.CONCAT, Op.WRAP, Op.NARROW):
-            return replace(word, operands=(*map(carried, word.operands),))
-        return word
+def route(roots: list[Node]) -> list[Node]:
+    """The graph with a stage of nothing but wire to and from each far memory."""
 
     def routed(node: Node) -> Node:
-        if node.op is Op.WRITE:
-            node.operands = (node.operands[0], carried(node.operands[1]), node.operands[2])
-        if not technology.memory_is_far(node):
+        if not _is_far(node):
             return node
         if node.op is not Op.LOADED:
             node.operands = (routing_register(Expr(node.operands[0])).node, *node.operands[1:])
         return node if node.op is Op.WRITE else routing_register(Expr(node)).node
 
-    far = any(technology.memory_is_far(n) or technology.lanes_are_far(n) for n in reachable(roots))
-    return rewrite(roots, routed) if far else roots
+    return rewrite(roots, routed) if any(map(_is_far, reachable(roots))) else roots
+
+
+def _is_far(node: Node) -> bool:
+    """A store too deep for a block RAM has several for each bit. Tables get those that are left."""
+    if node.op in (Op.READ, Op.WRITE):
+        return bool(node.detail.whole > DEEPEST_BANK)
+    return node.op is Op.LOADED

@@ -122,8 +122,8 @@ def _running(value: Expr, like: Shift, offsets: range, build: Build) -> list[Exp
 
 def _meets_clock(nodes: list[Node], chip: Technology) -> bool:
     """With a look-up table to spare, since x lanes regroup a loop."""
-    delays = ((loop, sum(map(chip.delay_in_loop, loop))) for loop in loops(nodes))
-    return all(chip.around(e).mhz(ns + chip.delays.logic) >= chip.clock_mhz for e, ns in delays)
+    chips = ((loop, chip.around(loop)) for loop in loops(nodes))
+    return all(c.mhz(sum(map(c.delay, e)) + c.delays.logic) >= c.clock_mhz for e, c in chips)
 
 
 def _own(form: Expr, value: Expr) -> list[Node]:

@@ -11,7 +11,7 @@ If that loop is too slow, the word is forwarded.
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import networkx as nx
 
@@ -97,10 +97,10 @@ class _Scheduler:
         self.nodes = [node for node in reachable(outputs) if not node.timeless]
         self.outputs = {node for node in outputs if not node.timeless}
         self.units = components(self.nodes, close)
-        lanes = max((axis.size for node in self.nodes for axis in node.axes), default=1)
-        technology = replace(technology, lanes=lanes)
-        self.budget = technology.budget
+        technology = technology.holding(self.nodes)
+        self.budget, self.setup = technology.budget, technology.setup
         self.delay = {node: technology.delay(node) for node in self.nodes}
+        self.delay |= {n: max(self.budget, self.delay[n]) for n in self.nodes if n.op is Op.ROUTE}
         self.latency = {node: latency(node) for node in self.nodes}
         self.offset = dict.fromkeys(self.nodes, 0)  # from the first stage of the node's unit
         self.loops = [retime(unit, technology, close) for unit in self.units if len(unit) > 1]
@@ -179,8 +179,17 @@ class _Scheduler:
         start = max([0, *(self.ready(each) - self.offset[n] for each, n in self.feeders(unit))])
         # What is too slow even in a stage of its own gets one, and shares it with nothing.
         alone = self.time_forward(unit, start + 1)
-        if self.time_forward(unit, start) > max(self.budget, alone) and not self.is_wiring(unit):
+        too_slow = self.time_forward(unit, start) > max(self.budget, alone)
+        if (too_slow and not self.is_wiring(unit)) or self.misses_setup(unit):
             self.time_forward(unit, start + 1)
+
+    def misses_setup(self, unit: list[Node]) -> bool:
+        """Whether logic gives a memory its address too late in the stage."""
+        return any(
+            self.arrival[each] > max(self.budget - self.setup, 0)
+            for each, node in self.feeders(unit)
+            if self.ready(each) == self.stage[node] and is_memory_read(node)
+        )
 
     def place_late(self, unit: list[Node]) -> None:
         inside, earliest = set(unit), self.start(unit)
@@ -206,9 +215,9 @@ class _Scheduler:
         longest = 0.0
         for node in reversed(unit):
             chained = (
-                self.remaining[user]
+                self.setup if is_memory_read(user) else self.remaining[user]
                 for user in self.users[node]
-                if not _is_register(user) and self.stage[user] == self.ready(node)
+                if user.op is not Op.PREVIOUS and self.stage[user] == self.ready(node)
             )
             self.remaining[node] = self.delay[node] + max(chained, default=0.0)
             longest = max(longest, self.remaining[node])

@@ -50,28 +50,24 @@ def test_a_job_takes_no_more_multipliers_than_the_part_has(monkeypatch):
     assert sum(used) == 8
 
 
-def stored(lanes, depth, clock):
+def stored(depth):
     def function(x, _):
-        word = pack_lanes(as_lanes([(x + n) * 3 for n in range(lanes)], Axis("d", lanes)))
-        store = ir.Store([word.range], depth=depth, distance=None)
+        store = ir.Store([ir.Range(0, 765)], depth=depth, distance=None)
         [old] = store.read(x)
-        store.write(x, [word])
+        store.write(x, [3 * x])
         return old
 
-    return Pipeline(function, 8, technology=technology(clock))
+    return Pipeline(function, 8, technology=technology())
 
 
-@pytest.mark.parametrize(
-    ("lanes", "depth", "clock", "registers"),
-    [(16, 256, 150, 0), (32, 256, 150, 1), (32, 256, 115, 0), (2, 1 << 15, 100, 2)],
-)
-def test_far_memories_get_routing_registers(lanes, depth, clock, registers):
-    pipeline = stored(lanes, depth, clock)
+@pytest.mark.parametrize(("depth", "registers"), [(1 << 14, 0), (1 << 15, 2)])
+def test_a_memory_too_deep_for_a_block_ram_gets_routing_registers(depth, registers):
+    pipeline = stored(depth)
     assert count(pipeline, Op.ROUTE) == registers
-    assert stream_through(pipeline, [5, 5], idle=0.97, silence=200)[1] & 0x3FF == 15
+    assert stream_through(pipeline, [5, 5], idle=0.97, silence=200)[1] == 15
 
 
-def test_a_long_axis_is_pipelined_deeper():
+def test_a_larger_design_is_pipelined_deeper():
     def depth(lanes):
         def function(x, _):
             values = as_lanes([x >> n % 2 for n in range(lanes)], Axis("d", lanes))
@@ -79,4 +75,29 @@ def test_a_long_axis_is_pipelined_deeper():
 
         return Pipeline(function, 8, technology=technology(80)).schedule.depth
 
-    assert depth(2) == depth(32) < depth(96)
+    assert depth(2) < depth(512)
+
+
+def test_a_flag_that_steers_a_wide_word_leaves_less_time_for_logic():
+    def depth(bits):
+        def function(x, _):
+            word = ir.where(x.bits(0), x.bits(1, bits), x.bits(2, bits))
+            return word, word.bits(0, 8) < x.bits(3, 8)
+
+        return Pipeline(function, 1030, technology=technology(150)).schedule.depth
+
+    assert depth(8) < depth(1024)
+
+
+@pytest.mark.parametrize(("clock", "stages"), [(30, 0), (150, 1)])
+def test_a_memory_gets_its_address_in_time(clock, stages):
+    def function(x, _):
+        store = ir.Store([ir.Range(0, 255)], depth=512, distance=None)
+        [old] = store.read(x + (x >> 1) + (x >> 2))
+        store.write(x, [x])
+        return old
+
+    plan = Pipeline(function, 8, technology=technology(clock)).schedule
+    [read] = (node for node in plan.nodes if node.op is Op.READ)
+    last = max(plan.stage[node] for node in plan.nodes if node.op is Op.ADD)
+    assert plan.stage[read] - last == stages
