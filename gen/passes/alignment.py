@@ -27,12 +27,13 @@ from rasterloom.gen.ir.frames import (
     Square,
     is_moved,
 )
-from rasterloom.gen.ir.graph import DatapathError, Node, Op
+from rasterloom.gen.ir.graph import Node, Op
 from rasterloom.gen.passes.constraints import minimise
 from rasterloom.gen.passes.folding import Folding
 from rasterloom.gen.passes.geometry import Extent, Geometry
 from rasterloom.gen.passes.lanes.borders import reach
 from rasterloom.gen.passes.lanes.raster import Lag
+from rasterloom.gen.passes.retiming import SlowLoopError
 
 # Up to this far along a row, the frame's edge is known from flags. Beyond, columns are compared.
 NEAR_EDGE = 16
@@ -222,8 +223,8 @@ def _relax(earliest: dict[Node | View, int], waits: Sequence[Read]) -> None:
         if not (late := next(pending, None)):
             return
     assert isinstance(late, Node)
-    raise DatapathError(
+    raise SlowLoopError(
         "each reduction over a folded axis takes a beat, and this recurrence has too few; "
-        "give it a longer distance, use less --unroll along x, or unroll that axis fully",
+        "unroll that axis fully, or give the recurrence a longer distance",
         late.source,
     )

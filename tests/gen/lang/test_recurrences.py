@@ -202,8 +202,9 @@ def product(a: u8):
     ("kernel", "given", "flags"),
     [
         (path, {"unroll": 1, "clock": 150}, ["clock", "fold"]),
-        (path, {"unroll": 2, "clock": 150}, ["clock", "fold"]),
+        pytest.param(path, {"unroll": 2, "clock": 150}, ["clock", "fold"], marks=pytest.mark.full),
         (path, {"unroll": 5, "clock": 150}, ["clock", "fold"]),
+        (path, {"unroll": "d=2,x=2", "clock": 20}, ["unroll"]),
         (product, {"unroll": 4, "clock": 50}, ["clock", "unroll", "fold"]),
         (product, {"fold": 64, "clock": 400}, ["clock"]),
     ],
@@ -212,9 +213,9 @@ def test_a_slow_recurrence_is_refused_with_only_cures_that_work(kernel, given, f
     def build(**changes):
         rasterloom.generate(kernel, tmp_path, width=16, height=4, **given | changes)
 
-    with pytest.raises(InputError, match="ns a cycle") as refusal:
+    with pytest.raises(InputError, match=r"ns a cycle|has too few") as refusal:
         build()
-    cures = dict(re.findall(r"use --(\w+) ([\w=]+)", str(refusal.value)))
+    cures = dict(re.findall(r"use --(\w+) ([\w=,]*\d)", str(refusal.value)))
     assert [*cures] == flags
     for flag, value in cures.items():
         build(**{flag: int(value) if value.isdigit() else value})
