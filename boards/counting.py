@@ -32,13 +32,17 @@ _CELLS: Mapping[str, Mapping[str, Any]] = {"xc7": _AMD, "xcup": _AMD, "gowin": _
 
 def count_cells(module: Mapping[str, Any], target: Target) -> dict[str, Usage]:
     cells = Counter(cell["type"] for cell in module["cells"].values())
-    usage = {}
-    for resource, costs in _CELLS[target.family].items():
-        used = sum(
-            cost * count
-            for pattern, cost in costs.items()
-            for kind, count in cells.items()
-            if re.fullmatch(pattern, kind)
+    return {
+        resource: Usage(
+            ceil(sum(cost(kind, target)[resource] * n for kind, n in cells.items())), most
         )
-        usage[resource] = Usage(ceil(used), target.capacity[resource])
-    return usage
+        for resource, most in target.capacity.items()
+    }
+
+
+def cost(kind: str, target: Target) -> dict[str, float]:
+    """What one cell of this `kind` takes of each resource."""
+    return {
+        resource: sum(each for pattern, each in costs.items() if re.fullmatch(pattern, kind))
+        for resource, costs in _CELLS[target.family].items()
+    }

@@ -101,8 +101,19 @@ def implement(
         return report.unplaceable(str(error))
 
 
+def packed_netlist(netlist: Path, target: Target) -> Path:
+    """The cells that nextpnr makes of a block's `netlist`, and counts, in Yosys's JSON."""
+    folder = _nextpnr(netlist, target, None, "Packing", "--pack-only", written=True)
+    return folder / FILES["--write"]
+
+
 def _nextpnr(
-    netlist: Path, target: Target, pinned: Pinned | None, doing: str, *options: str
+    netlist: Path,
+    target: Target,
+    pinned: Pinned | None,
+    doing: str,
+    *options: str,
+    written: bool = False,
 ) -> Path:
     nextpnr = tools.require(f"nextpnr-{target.family}")
     arguments = (
@@ -111,6 +122,7 @@ def _nextpnr(
     )
 
     outputs = {"--report": "report.json", "--log": "nextpnr.log"}
+    outputs |= {"--write": FILES["--write"]} if written else {}
     if "--pack-only" not in options:
         outputs |= FILES | ({_LAYOUT[target.family]: "layout"} if pinned else {})
 

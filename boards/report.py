@@ -10,7 +10,7 @@ from rasterloom.boards.origins import Origins
 from rasterloom.boards.routed import PortTiming
 
 # nextpnr's name for each resource. An iCE40 logic cell holds the flip-flop too.
-_CELL_TYPES = {
+CELL_TYPES = {
     "logic_cells": ("TRELLIS_COMB", "ICESTORM_LC"),
     "flip_flops": ("TRELLIS_FF",),
     "block_rams": ("DP16KD", "ICESTORM_RAM"),
@@ -84,7 +84,7 @@ def read_report(
     cells = {name: Usage(**counts) for name, counts in report["utilization"].items()}
     usage = {
         resource: next((cells[each] for each in types if each in cells), Usage(0, 0))
-        for resource, types in _CELL_TYPES.items()
+        for resource, types in CELL_TYPES.items()
     }
     if not usage["flip_flops"].available:
         usage["flip_flops"] = Usage(flip_flops, usage["logic_cells"].available)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from rasterloom.gen.core import Core
 from rasterloom.gen.export import vivado
@@ -44,7 +45,7 @@ def elaborate(core: Core) -> Verilog:
         f"  {key} = {json.dumps(value)}" for key, value in core.parameters.as_dict().items()
     ]
     text = vivado.with_attributes(verilog.text, core)
-    return Verilog("".join(f"// {line}\n" for line in heading) + text, verilog.sources)
+    return replace(verilog, text="".join(f"// {line}\n" for line in heading) + text)
 
 
 def without_comments(verilog: str) -> str:
@@ -55,5 +56,6 @@ def without_comments(verilog: str) -> str:
 def verilog_of(core: Core) -> Verilog:
     """`elaborate(core)` for a catalogue core, kept until the parameters or generators change."""
     generators = cache.source_digest(without=_NO_GENERATORS)
-    key = (core.name, json.dumps(core.parameters.as_dict()), generators)
+    # Its sources are paths, which are those of this installation.
+    key = (core.name, json.dumps(core.parameters.as_dict()), generators, __file__)
     return Verilog(**cache.remembered(lambda: vars(elaborate(core)), "verilog", *key))

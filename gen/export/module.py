@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import networkx as nx
 
+from rasterloom.gen.attribution import Carrier, owner
 from rasterloom.gen.export import statements
 from rasterloom.gen.export.cells import BITWISE, Cells, outputs
 from rasterloom.gen.export.expressions import Expressions, Wire, literal
@@ -21,13 +22,14 @@ _Node = TypeVar("_Node")
 
 
 class Written(NamedTuple):
-    """A module. `text` follows its name, and `sources` is by each wire's dotted path."""
+    """A module. `text` follows its name. `sources` and `owners` are by each wire's dotted path."""
 
     text: str
     ports: list[tuple[str, Wire]]  # with their directions
     names: set[str]
     sources: dict[str, str]
     instantiates: list[str]
+    owners: Mapping[str, str] = {}
 
 
 @dataclass(eq=False)
@@ -60,6 +62,7 @@ class ModuleWriter:
         self._names, self._fixed = Names(), bool(fixed)
         self._logic = Expressions(cells, self._names, scope.uses)
         self._sources: dict[str, str] = {}
+        self._owners: dict[str, str] = {}
         self._instantiates: list[str] = []
         self._declared: dict[Wire, str] = {}  # ahead of the logic, as a `wire` or a `reg`
         self._power_on: list[str] = []
@@ -93,11 +96,15 @@ class ModuleWriter:
             body += ["", "// Power-on values", *statements.initial(self._power_on)]
         ports, head = self._header()
         for wire in (*self._ports, *self._declared, *(s.wire for s in ordered if s.wire)):
-            self._sources[wire.name.strip("\\ ")] = "{}:{}".format(*wire.source)
+            self._sources[path := wire.name.strip("\\ ")] = "{}:{}".format(*wire.source)
+            if charged := owner(wire.source):
+                self._owners[path] = charged
         lines = ["(", *indented(ports), ");", *indented(head + body)]
         text = "\n".join([*lines, "endmodule", ""])
         ways = [(way, wire) for wire, way in self._ports.items()]
-        return Written(text, ways, self._names.taken, self._sources, self._instantiates)
+        return Written(
+            text, ways, self._names.taken, self._sources, self._instantiates, self._owners
+        )
 
     def _header(self) -> tuple[list[str], list[str]]:
         """The ports, of which a top has one a line, and the declarations that follow them."""
@@ -130,7 +137,7 @@ class ModuleWriter:
                         yield way, wire
         for way, rest in wanted.items():
             for _, run in groupby(enumerate(sorted(rest)), lambda each: each[1] - each[0]):
-                yield way, Wire(way[:-3], tuple(net for _, net in run), scope.source)
+                yield way, Wire(way[:-3], tuple(net for _, net in run), Carrier(scope.source))
 
     def _own(self, wire: Wire, *, any_name: bool = False) -> Wire:
         """Names a wire that is driven here. An output with its nets and its name is that wire."""
@@ -187,10 +194,12 @@ class ModuleWriter:
         self._instantiates.append(kind)
         if inner:
             self._sources |= {f"{name}.{path}": at for path, at in inner.sources.items()}
-        results = {}
+            self._owners |= {f"{name}.{path}": at for path, at in inner.owners.items()}
+        # What a module gives has its own name and line inside it.
+        outside, results = Carrier(source) if inner and inner.sources else source, {}
         for way, pin, nets in pins:
             if way == "output" and nets:
-                results[pin] = wire = self._own(Wire(f"{name}_{pin}", nets, source), any_name=True)
+                results[pin] = wire = self._own(Wire(f"{name}_{pin}", nets, outside), any_name=True)
                 self._declared[wire] = "wire"
 
         def lines() -> list[str]:

@@ -1,8 +1,8 @@
 """Turns an Amaranth component into one self-contained Verilog-2005 file."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from amaranth.hdl import (
@@ -30,10 +30,14 @@ _CLOCK = re.compile(r"(\w+_)?(clk|rst)")
 
 @dataclass(frozen=True)
 class Verilog:
-    """`text` names source files without their folders. `sources` has those, by each wire's path."""
+    """`text` names source files without their folders. `sources` has those, by each wire's path.
+
+    `owners` has what each wire's cells are charged to, unless that is left to its readers.
+    """
 
     text: str
     sources: dict[str, str]
+    owners: Mapping[str, str] = field(default_factory=dict)
 
 
 class Hardware:
@@ -145,7 +149,8 @@ class Hardware:
             if (name := pending.pop()) in self.modules and name not in used:
                 used[name] = self.modules[name]
                 pending += used[name].instantiates[::-1]
-        return Verilog("".join(f"\nmodule {name}{m.text}" for name, m in used.items()), top.sources)
+        text = "".join(f"\nmodule {name}{m.text}" for name, m in used.items())
+        return Verilog(text, top.sources, top.owners)
 
 
 def _pad(name: str, port: Any, netlist: Any) -> tuple[str, Wire]:

@@ -27,7 +27,7 @@ from rasterloom.verbs.request import Result
 from rasterloom.verbs.run import RunOptions, run
 from rasterloom.verbs.simulate import SimOptions, simulate
 from rasterloom.verbs.sweep import SweepOptions, sweep
-from rasterloom.verbs.synth import SynthOptions, synth
+from rasterloom.verbs.synth import LineOptions, SynthOptions, synth
 
 
 class _Parser(argparse.ArgumentParser):
@@ -115,6 +115,7 @@ def _run_flags(parser: _Parser, entry: Entry | None) -> None:
 def _synth_flags(parser: _Parser, entry: Entry | None) -> None:
     parser.add_argument("--no-route", dest="route", action="store_false", help="area only; quick")
     parser.add_options(SynthOptions, "routing")
+    parser.add_options(LineOptions, "area")
 
 
 def _build_flags(parser: _Parser, entry: Entry | None) -> None:
@@ -125,6 +126,7 @@ def _build_flags(parser: _Parser, entry: Entry | None) -> None:
 
 def _estimate_flags(parser: _Parser, entry: Entry | None) -> None:
     parser.add_options(MemoryOptions, "off-chip memory")
+    parser.add_options(LineOptions, "area")
 
 
 def _sweep_flags(parser: _Parser, entry: Entry | None) -> None:

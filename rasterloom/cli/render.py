@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import singledispatch
 from typing import Any
 
+from rasterloom.gen.attribution import shortened
 from rasterloom.gen.targets import RESOURCES
 from rasterloom.gen.toolchain.tools import NO_INSTALL
 from rasterloom.verbs.build import Built
@@ -134,7 +135,16 @@ def _synthesised(result: Synthesised) -> Iterator[str]:
             ("input to output", "combinational" if ports["combinational"] else "no path"),
         ]
     yield from _table(rows)
+    yield from _by_line(result)
     yield from _verdict(result)
+
+
+def _by_line(result: Synthesised) -> Iterator[str]:
+    for title, rows in (("line", result.lines), ("function at", result.functions)):
+        if rows:
+            named = ({title: shortened(each["where"]), **each} for each in rows)
+            yield ""
+            yield from _records([{k: v for k, v in r.items() if k != "where"} for r in named])
 
 
 @_findings.register
@@ -167,6 +177,7 @@ def _estimated(result: Estimated) -> Iterator[str]:
     figures = {key: getattr(result, key) for key in keys} | {**result.throughput}
     yield f"Estimated at {result.parameters['clock']:g} MHz:"
     yield from _table([*_usage(result), *((_label(key), value) for key, value in figures.items())])
+    yield from _by_line(result)
     if result.problem:
         yield f"It would not fit {result.parameters['target']}: {result.problem}."
 

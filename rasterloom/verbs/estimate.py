@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from math import ceil, isfinite
 from typing import Any
 
+from rasterloom import catalogue
 from rasterloom.boards.report import Report, Usage
 from rasterloom.entry import Entry
-from rasterloom.gen.model.area import area
+from rasterloom.gen.attribution import breakdown
+from rasterloom.gen.model.area import area, area_by_line
 from rasterloom.gen.model.cycles import Memory, MemoryOptions
 from rasterloom.gen.targets import TARGETS
 from rasterloom.verbs.request import File, request
-from rasterloom.verbs.synth import Synthesised
+from rasterloom.verbs.synth import LineOptions, Synthesised
 
 GIB = 1 << 30
 
@@ -43,22 +45,25 @@ class Estimated(Synthesised):
 
 
 def estimate(core: Any, *, config: File | None = None, **given: Any) -> Estimated:
-    """Predict `core`'s area and speed. Keywords are its parameters, and those of the memory."""
+    """Predict `core`'s area and speed. Keywords are its parameters, the memory's and `by_line`."""
     memory = MemoryOptions.taken_from(given).memory_model
-    entry, chosen = request(core, config, given)
-    return estimated(entry, entry.parameters.resolve(chosen), memory)
+    entry = catalogue.find(core)
+    by_line = LineOptions.taken_from(given, entry.parameters.options()).by_line
+    entry, chosen = request(entry, config, given)
+    return estimated(entry, entry.parameters.resolve(chosen), memory, by_line=by_line)
 
 
-def estimated(entry: Entry, p: Any, memory: Memory) -> Estimated:
+def estimated(entry: Entry, p: Any, memory: Memory, *, by_line: bool = False) -> Estimated:
     built, target = entry.generate(p), TARGETS[p.target]
     forecast = entry.forecast(built, memory)
-    report = Report.of({n: Usage(used, target.capacity[n]) for n, used in area(built).items()})
+    totals, shares = area_by_line(built) if by_line else (area(built), None)
+    report = Report.of({n: Usage(used, target.capacity[n]) for n, used in totals.items()})
     fps = p.clock * 1e6 / forecast.cycles
     saturating = None
     if forecast.bandwidth and isfinite(memory.bandwidth):
         saturating = ceil(round(p.unroll * memory.bandwidth * 1e9 / forecast.bandwidth, 6))
     return Estimated(
-        **report.figures() | {"fmax_mhz": p.clock},
+        **report.figures() | {"fmax_mhz": p.clock} | (breakdown(shares, totals) if shares else {}),
         fits=report.obstacle is None,
         problem=report.obstacle,
         part=target.part,

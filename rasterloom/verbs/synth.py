@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rasterloom import catalogue
 from rasterloom.boards.flow import implement
+from rasterloom.boards.lines import cells_by_line
 from rasterloom.entry import Entry
+from rasterloom.gen.attribution import breakdown
 from rasterloom.gen.model.cycles import MEMORIES
 from rasterloom.gen.options import Options, option
 from rasterloom.gen.parameters import Parameters
@@ -14,6 +17,10 @@ from rasterloom.verbs.request import File, Result, request
 
 class SynthOptions(Options):
     seed: int = option(1, "nextpnr's seed", limits=(0, (1 << 31) - 1))
+
+
+class LineOptions(Options):
+    by_line: bool = option(False, "give the area of each source line and function", added=True)
 
 
 class Implemented(Result):
@@ -43,6 +50,8 @@ class Synthesised(Implemented):
     If a frame is too long for that, `cycles_estimated` is set. `fmax_mhz` is from register to
     register. A routed design's `port_timing` has the rest: `input_ns` for the slowest `input`,
     `output_ns` for the slowest `output`, and whether any path between them is `combinational`.
+
+    With `by_line`, `lines` and `functions` have the area of each, largest first.
     """
 
     fits: bool
@@ -52,6 +61,8 @@ class Synthesised(Implemented):
     throughput: Mapping[str, float]
     part: str
     port_timing: Mapping[str, Any] | None = None
+    lines: list[dict[str, Any]] | None = None
+    functions: list[dict[str, Any]] | None = None
 
 
 def synth(
@@ -62,13 +73,21 @@ def synth(
     config: File | None = None,
     **parameters: Any,
 ) -> Synthesised:
-    """Synthesise `core` alone for its `target`; with `route`, also place and route it."""
+    """Synthesise `core` alone for its `target`; with `route`, also place and route it.
+
+    Other keywords are its parameters, and `by_line`.
+    """
     seed = SynthOptions(seed=seed).seed
-    entry, chosen = request(core, config, parameters)
-    return synthesised(entry, entry.parameters.resolve(chosen), route=route, seed=seed)
+    entry = catalogue.find(core)
+    by_line = LineOptions.taken_from(parameters, entry.parameters.options()).by_line
+    entry, chosen = request(entry, config, parameters)
+    resolved = entry.parameters.resolve(chosen)
+    return synthesised(entry, resolved, route=route, seed=seed, by_line=by_line)
 
 
-def synthesised(entry: Entry, resolved: Parameters, *, route: bool, seed: int = 1) -> Synthesised:
+def synthesised(
+    entry: Entry, resolved: Parameters, *, route: bool, seed: int = 1, by_line: bool = False
+) -> Synthesised:
     built, target = entry.generate(resolved), TARGETS[resolved.target]
     verilog = entry.verilog(built)
     report = implement(
@@ -87,8 +106,11 @@ def synthesised(entry: Entry, resolved: Parameters, *, route: bool, seed: int = 
         counted = entry.simulated_cycles(built, verilog.text, MEMORIES["ideal"])
         cycles = counted or entry.forecast(built, MEMORIES["ideal"]).cycles
         fps = fmax * 1e6 / cycles
+    figures = report.figures()
+    if by_line:
+        figures |= breakdown(cells_by_line(verilog, resolved.top, target), figures)
     return Synthesised(
-        **report.figures(),
+        **figures,
         fits=report.obstacle is None,
         cycles_per_frame=cycles,
         cycles_estimated=cycles != counted,

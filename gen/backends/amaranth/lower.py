@@ -7,6 +7,7 @@ from typing import Any
 from amaranth.hdl import Assert, Cat, Const, Module, Shape, Signal, Value
 from amaranth.lib.memory import Memory
 
+from rasterloom.gen.attribution import Carrier, Control
 from rasterloom.gen.backends.amaranth.modules import Block
 from rasterloom.gen.backends.amaranth.naming import Names, identifier
 from rasterloom.gen.backends.amaranth.partition import Part, partition
@@ -15,6 +16,7 @@ from rasterloom.gen.ir.axes import Axes, broadcast, gathered_lanes
 from rasterloom.gen.ir.graph import WIRING, Node, Op
 from rasterloom.gen.ir.operators import build
 from rasterloom.gen.model.technology import is_memory_read
+from rasterloom.gen.passes.lanes.line_buffer import ROWS_READ, ROWS_WRITTEN
 from rasterloom.gen.passes.schedule import Schedule
 from rasterloom.hdl.delay import Replica, shift_register
 
@@ -57,8 +59,9 @@ class Stages:
         self._steered: Counter[tuple[Block, str, Node, int]] = Counter()
 
         stages = max([schedule.depth, *schedule.stage.values()])
-        valid = shift_register(m, entering, stages, named_after=Signal(name="valid"), initial=0)
-        self.valid = [entering, *valid]
+        valid: Any = Signal(name="valid")
+        valid.src_loc = Control(valid.src_loc)
+        self.valid = [entering, *shift_register(m, entering, stages, named_after=valid, initial=0)]
 
         nodes = [node for node in schedule.nodes if node.op not in _VIEWS]
         # The text follows this order. An elastic delay is ready before it takes its operand.
@@ -291,7 +294,9 @@ class Stages:
 
 def _signal(node: Node, name: str, shape: Shape, initial: int | None = None) -> Signal:
     signal = Signal(shape, name=name, init=initial, reset_less=initial is None)
-    signal.src_loc = (node.source.file, node.source.line)  # type: ignore[attr-defined]
+    # An input has no line of its own, and a line buffer is there for the windows that read it.
+    carries = node.op in (Op.INPUT, Op.SETTING) or node.source.variable in (ROWS_READ, ROWS_WRITTEN)
+    signal.src_loc = (Carrier if carries else tuple)(node.source[:2])  # type: ignore[attr-defined]
     return signal
 
 

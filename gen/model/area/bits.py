@@ -104,7 +104,7 @@ class Scope:
 
     def _inside(self, instance: Any) -> "Scope":
         if id(instance) not in self._instances:
-            self._instances[id(instance)] = Scope(
+            self._instances[id(instance)] = type(self)(
                 instance.drivers, self._gates, lambda name: self.bits(instance.ports[name][0])
             )
         return self._instances[id(instance)]

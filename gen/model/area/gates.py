@@ -3,7 +3,6 @@
 A bit is a number: twice its gate's, plus one if it is inverted. So 0 and 1 are the constants.
 """
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -144,8 +143,8 @@ class Gates:
                 return shifted[: len(a)]
         return self._chain("multiplier", a, b)
 
-    def tables(self, outputs: Iterable[int], size: int) -> Counter[str]:
-        """Those of `size` inputs that give `outputs`, by kind. Each absorbs its own gates."""
+    def tables(self, outputs: Iterable[int], size: int) -> dict[int, str]:
+        """Those of `size` inputs that give `outputs`: each one's last gate, and its kind."""
         roots = {bit >> 1 for bit in outputs}
         users = dict.fromkeys(roots, 1)
         for gate in reversed(range(len(self.inputs))):
@@ -169,4 +168,4 @@ class Gates:
         for gate in reversed(cuts):
             if gate in roots:
                 roots |= cuts[gate]
-        return Counter(self._kinds[gate] for gate in roots if gate in cuts)
+        return {gate: self._kinds[gate] for gate in roots if gate in cuts}

@@ -1,6 +1,7 @@
 """Counts what a circuit is made of. Only what reaches an output is counted, bit by bit."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -32,41 +33,60 @@ class Structure:
 
 def structure(component: Any, *, table_inputs: int) -> Structure:
     gates = Gates()
-    top, ports = Scope(Drivers(component), gates), component.signature.flatten(component)
-    outputs = [Value.cast(each) for _, member, each in ports if member.flow == Out]
-    return _Counter(gates).count([bit for each in outputs for bit in top.bits(each)], table_inputs)
+    census = Census(Scope(Drivers(component), gates), gates, component, table_inputs)
+    found, memories = Counter(census.kinds.values()), []
+    for what, bits in census.used.items():
+        if isinstance(what, Chain):
+            found.update(chain_operators(what, bits))
+        else:
+            memories.append(words_of(what, bits))
+    return Structure(found, memories, found.pop("multipliers", 0))
 
 
-class _Counter:
-    def __init__(self, gates: Gates) -> None:
+def chain_operators(chain: Chain, used: Collection[int]) -> list[str]:
+    """The chain itself, and its bits up to the highest that is `used`."""
+    if chain.kind == "multiplier":
+        return ["multipliers"]
+    length = None if chain.kind == "comparison" else max(used) + 1
+    both = "borrow" if chain.kind == "subtraction" else "carry"
+    pairs = zip(chain.a[:length], chain.b, strict=False)
+    return [chain.kind, *(both if min(each) > 1 else "bare_carry" for each in pairs)]
+
+
+def words_of(port: ReadPort, used: Collection[int]) -> Words:
+    return Words(len(used), port.memory._data.depth, bool(port.memory._write_ports))
+
+
+class Census:
+    """The gates that the outputs of `component`, whose scope is `top`, depend on.
+
+    Attributes:
+        live: all of them.
+        kinds: what each is counted as, if it is a look-up table's output or a flip-flop.
+        used: for each chain and memory, the gate of each bit that is used.
+        behind: the bits that each source needs.
+    """
+
+    def __init__(self, top: Scope, gates: Gates, component: Any, table_inputs: int) -> None:
         self._gates = gates
-        self._found: Counter[str] = Counter()
-        self._used: dict[Chain | ReadPort, set[int]] = defaultdict(set)
-
-    def count(self, needed: list[int], table_inputs: int) -> Structure:
-        gates, pending, seen = self._gates, [*needed], set()
+        self.live: set[int] = set()
+        self.kinds: dict[int, str] = {}
+        self.used: dict[Chain | ReadPort, dict[int, int]] = defaultdict(dict)
+        self.behind: dict[int, list[int]] = {}
+        ports = component.signature.flatten(component)
+        outputs = [Value.cast(each) for _, member, each in ports if member.flow == Out]
+        needed = [bit for each in outputs for bit in top.bits(each)]
+        pending, seen = [*needed], self.live
         while pending:
             if (gate := pending.pop() >> 1) not in seen:
                 seen.add(gate)
                 if gate in gates.sources:
-                    behind = self._behind(2 * gate, *gates.sources[gate])
+                    behind = self.behind[gate] = self._behind(2 * gate, *gates.sources[gate])
                     needed += behind
                     pending += behind
                 else:
                     pending += gates.inputs[gate]
-
-        found, memories = self._found + gates.tables(needed, table_inputs), []
-        for what, bits in self._used.items():
-            if isinstance(what, Chain):
-                found[what.kind] += 1
-                length = {"comparison": None, "multiplier": 0}.get(what.kind, max(bits) + 1)
-                pairs = zip(what.a[:length], what.b, strict=False)
-                both = "borrow" if what.kind == "subtraction" else "carry"
-                found.update(both if min(each) > 1 else "bare_carry" for each in pairs)
-            else:
-                memory = what.memory
-                memories.append(Words(len(bits), memory._data.depth, bool(memory._write_ports)))
-        return Structure(found, memories, found.pop("multiplier", 0))
+        self.kinds |= gates.tables(needed, table_inputs)
 
     def _behind(self, own: int, what: Any, bit: int) -> list[int]:
         """The bits that the source `own` needs."""
@@ -74,7 +94,7 @@ class _Counter:
             return self._flip_flop(own, what.scope.next(what.signal)[bit])
         if what is None:
             return []
-        self._used[what].add(bit)
+        self.used[what][bit] = own >> 1
         if isinstance(what, Chain):
             end = None if what.kind == "comparison" else bit + 1
             return [*what.a[:end], *what.b[:end]]
@@ -94,5 +114,5 @@ class _Counter:
             data = otherwise if then in (0, 1, own) else then
         source = self._gates.sources.get(data >> 1)
         bare = source and not isinstance(source[0], Chain)
-        self._found["bare_flip_flop" if bare else "flip_flop"] += 1
+        self.kinds[own >> 1] = "bare_flip_flop" if bare else "flip_flop"
         return [data, *controls]

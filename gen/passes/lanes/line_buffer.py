@@ -12,6 +12,8 @@ from rasterloom.gen.passes.lanes.phases import Digits
 from rasterloom.gen.passes.lanes.pixels import Values, pixel_axes
 from rasterloom.gen.passes.lanes.raster import Lag, Raster
 
+ROWS_READ, ROWS_WRITTEN = "rows_above", "rows_stored"
+
 
 class Stream(NamedTuple):
     """The range and the axes of an image's values, and the number of its `rows` to keep."""
@@ -24,7 +26,7 @@ class Stream(NamedTuple):
 class _Rows:
     """A memory whose word has each row of each stream, in so many `lanes`. It is read first."""
 
-    @named("rows_above")
+    @named(ROWS_READ)
     def __init__(
         self,
         raster: Raster,
@@ -48,7 +50,7 @@ class _Rows:
             for bounds, axes, rows in streams
         ]
 
-    @named("rows_stored")
+    @named(ROWS_WRITTEN)
     def _write(self, address: Expr, values: Iterable[Expr], when: Expr) -> None:
         pairs = zip(values, self._fields, strict=True)
         words = [pack_lanes(value, field.bounds, field.axes) for value, field in pairs]
