@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, cast, dataclass_transform
 
-import numpy as np
-
 from rasterloom.gen.errors import InputError
 
 T = TypeVar("T")
@@ -88,6 +86,8 @@ class Option:
             if word not in self.choices:
                 raise InputError(f"{self.flag} {value!r} is unknown; use one of {self.allowed}")
             return word
+        import numpy as np
+
         if isinstance(value, list | tuple | range | np.ndarray):  # as it would be typed
             return "".join(f"{each}," for each in np.ravel(value))
         return self.kind(value)
@@ -111,6 +111,8 @@ class Option:
 
     def _array(self, value: Any) -> Any:
         """Nested tuples, which are frozen. With a default, its shape is the only one."""
+        import numpy as np
+
         try:
             numbers = np.asarray(value, float)
         except (ValueError, TypeError):
@@ -193,6 +195,8 @@ def output_file(help: str, suffixes: tuple[str, ...]) -> Any:
 def split_axes(value: Any, flag: str) -> dict[str, list[Any]]:
     """What `d=4,8,x=2`, or such a mapping, lists for each axis. Nothing, if it names none."""
     if isinstance(value, Mapping):
+        import numpy as np
+
         listed = [(str(name), np.ravel(np.array(v, object)).tolist()) for name, v in value.items()]
     elif isinstance(value, str) and re.search("[=:]", value):
         first, *parts = re.split(r"(\w*)\s*[=:]", re.sub(r"""[{}"']""", " ", value))

@@ -1,85 +1,113 @@
-"""The cores that Rasterloom has, and those that users write."""
+"""The cores that Rasterloom has, and those that users write. Each is imported when first used."""
 
-import runpy
-import sys
-import traceback
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import cloudpickle
-
-from rasterloom.cores import ad_census, flow, patch_match, radio, rectify, stereo, view, windows
-from rasterloom.cores.kernels import entry_of
-from rasterloom.entry import Entry
 from rasterloom.gen.errors import InputError
-from rasterloom.gen.ir import DatapathError
-from rasterloom.gen.lang.definition import Kernel
 from rasterloom.gen.options import suggestion
 
-_ENTRIES = (
-    stereo.ENTRY,
-    *windows.ENTRIES,
-    *ad_census.ENTRIES,
-    flow.ENTRY,
-    patch_match.ENTRY,
-    rectify.ENTRY,
-    view.ENTRY,
-    *radio.ENTRIES,
-)
-CATALOGUE = {entry.name: entry for entry in _ENTRIES}
-_LARGEST_BYTES = 16 << 20  # of a kernel's file
+if TYPE_CHECKING:
+    from rasterloom.entry import Entry
+
+# Each module of `rasterloom.cores` that has an `ENTRY` or `ENTRIES`, and what those do.
+_MODULES = {
+    "stereo": {
+        "stereo": "disparity from a rectified pair, by streaming semi-global matching",
+    },
+    "windows": {
+        "window": "each pixel's whole window, for a datapath of your own",
+        "sad": "the sum of absolute differences from a template, and the best position",
+        "conv2d": "convolution with signed coefficients",
+        "correntropy": (
+            "the summed Gaussian of differences from a template, and the two best positions"
+        ),
+    },
+    "ad_census": {
+        "ad-census": "disparity of offline quality, from kernels that work through off-chip memory",
+        "census": "for ad-census: each pixel's census code and colour edges",
+        "arms": "for ad-census: how far each pixel's colour reaches up and down",
+        "cost": "for ad-census: the volume of matching costs",
+        "hor-sum": "for ad-census: integral sums along rows",
+        "hor-diff": "for ad-census: differences at the ends of horizontal arms",
+        "ver-sum": "for ad-census: integral sums down columns",
+        "ver-diff": "for ad-census: differences at the ends of vertical arms",
+        "scale": "for ad-census: division by the size of each region",
+        "aggregate": (
+            "for ad-census: the mean cost in each region, with sums, differences and scaling fused"
+        ),
+        "turn": "for ad-census: each plane transposed",
+        "scan": "for ad-census: scanline optimisation down or up",
+        "scan-avg": "for ad-census: the mean of four scans, and the winning disparity",
+    },
+    "flow": {
+        "flow": "optical flow, by a gradient tensor, by ridge regression, or on a pyramid",
+    },
+    "patch_match": {
+        "patch-match": "tracks points between two frames, by patches compared at several angles",
+    },
+    "rectify": {
+        "rectify": "an image undistorted and rectified by a calibration, or warped by a homography",
+    },
+    "view": {
+        "view": "the image from between two cameras, given their images and disparities",
+    },
+    "radio": {
+        "trellis": "a Viterbi decoder for a time-varying trellis or a convolutional code",
+        "timing": "two antennas' delays and gains, by a simplex search against their pilots",
+        "fft": "a streaming FFT or its inverse, a sample a cycle, in natural order",
+        "pilot": "finds where frames start, by correlation with one or two pilots",
+    },
+}
+SUMMARIES = {name: summary for cores in _MODULES.values() for name, summary in cores.items()}
 
 
-def find(core: Any) -> Entry:
+@functools.cache
+def _entries(module: str) -> dict[str, "Entry"]:
+    names = vars(import_module(f"rasterloom.cores.{module}"))
+    entries = names.get("ENTRIES") or [names["ENTRY"]]
+    return {each.name: replace(each, summary=_MODULES[module][each.name]) for each in entries}
+
+
+class _Catalogue(Mapping[str, "Entry"]):
+    def __getitem__(self, name: str) -> "Entry":
+        for module, cores in _MODULES.items():
+            if name in cores:
+                return _entries(module)[name]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(SUMMARIES)
+
+    def __len__(self) -> int:
+        return len(SUMMARIES)
+
+
+CATALOGUE = _Catalogue()
+
+
+def find(core: Any) -> "Entry":
     """The entry for a catalogue name, for `file.py:function`, or for a function itself."""
+    from rasterloom.entry import Entry
+
     if isinstance(core, Entry):
         return core
     if callable(core):
+        from rasterloom.cores.kernels import entry_of
+        from rasterloom.gen.lang.definition import Kernel
+
         return entry_of(core if isinstance(core, Kernel) else Kernel(core))
     file, colon, function = str(core).rpartition(":")
     if colon or function.lower().endswith(".py"):
-        return find(_load(Path(file if colon else function), function if colon else ""))
-    if entry := CATALOGUE.get(function.lower()):
-        return entry
+        from rasterloom.cores.loading import load
+
+        return find(load(Path(file if colon else function), function if colon else ""))
+    if function.lower() in SUMMARIES:
+        return CATALOGUE[function.lower()]
     listed = f"use one of {', '.join(CATALOGUE)}, or FILE.py:FUNCTION"
     raise InputError(
         f"there is no core {core!r}; {suggestion(function.lower(), CATALOGUE, listed)}"
     )
-
-
-def _load(path: Path, function: str) -> Any:
-    """Run the user's file, which may import its neighbours, and take a function from it."""
-    if not path.is_file():
-        raise InputError(f"there is no file {path}; give a core as FILE.py:FUNCTION")
-    if path.stat().st_size > _LARGEST_BYTES:
-        raise InputError(f"{path} is over {_LARGEST_BYTES >> 20} MiB; give a kernel's source")
-    folder, known = path.absolute().parent, set(sys.modules)
-    sys.path.append(str(folder))
-    try:
-        names = runpy.run_path(str(path), run_name=path.stem)
-    except SyntaxError as error:
-        raise InputError(f"{error.filename}:{error.lineno}: {error.msg}") from None
-    except DatapathError:
-        raise
-    except Exception as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
-        ]
-        where = f"{path}:{lines[-1]}" if lines else path
-        raise InputError(f"{where}: {type(error).__name__}: {error}") from None
-    finally:
-        sys.path.pop()
-    for module in (sys.modules[name] for name in sys.modules.keys() - known):
-        if (file := getattr(module, "__file__", None)) and Path(file).parent == folder:
-            cloudpickle.register_pickle_by_value(module)  # A sweep's workers cannot import it.
-    own = [
-        n
-        for n, each in names.items()
-        if callable(each) and getattr(each, "__module__", "") == path.stem
-    ]
-    if not isinstance(names.get(function), Kernel) and function not in own:
-        cure = suggestion(
-            function, own, f"write {path}:FUNCTION, with one of {', '.join(own) or 'them'}"
-        )
-        raise InputError(f"{path} has no function {function!r}; {cure}")
-    return names[function]

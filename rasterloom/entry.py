@@ -166,6 +166,7 @@ class Entry(ABC):
     """One core. Every command works from this, and none knows a core by name or by kind.
 
     Attributes:
+        summary: what it does, in a line. The catalogue fills in those of its own cores.
         inputs: what `run` takes, in order. With `any_number`, it takes a series of its one input.
         run_options: the further options of `run`, among them `output`.
         host: prepares the inputs, drives a device, and finishes the outputs.
@@ -175,7 +176,7 @@ class Entry(ABC):
     """
 
     name: str
-    summary: str
+    summary: str = ""
     parameters: type[Parameters]
     generate: Callable[[Any], Any]
     inputs: tuple[str, ...]

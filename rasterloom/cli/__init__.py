@@ -1,4 +1,8 @@
-"""The `rasterloom` command."""
+"""The `rasterloom` command.
+
+What loads here comes before every command, `--version` and `list` too. So it imports the verbs, the
+cores and other packages only inside the functions that use them.
+"""
 
 import gc
 import json
@@ -6,15 +10,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-import cv2
-
 from rasterloom.cli.arguments import parse
 from rasterloom.cli.progress import showing_progress
 from rasterloom.cli.render import render
 from rasterloom.cli.signals import Stopped, stop_on_signals
 from rasterloom.gen.atomic import protecting_inputs
 from rasterloom.gen.errors import InputError, ToolError
-from rasterloom.gen.toolchain.processes import memory_cure
 
 _DONE, _CHECK_FAILED, _BAD_INPUT = 0, 1, 2
 _SIGNALLED, _SIGINT, _SIGPIPE = 128, 2, 13  # A shell reports the sum.
@@ -51,8 +52,9 @@ def execute(words: Sequence[str]) -> int:
         line = " ".join(str(error).splitlines())
     except MemoryError:
         line = None  # There is room to say more once the exception has been let go.
-    except cv2.error as error:
-        if error.code != cv2.Error.StsNoMem:
+    except Exception as error:
+        cv2 = sys.modules.get("cv2")
+        if not (cv2 and isinstance(error, cv2.error) and error.code == cv2.Error.StsNoMem):
             raise
         line = None
     except KeyboardInterrupt as stopped:
@@ -60,7 +62,10 @@ def execute(words: Sequence[str]) -> int:
     else:
         print(json.dumps(result.as_dict(), indent=2) if as_json else "\n".join(render(result)))
         return _DONE if result.ok else _CHECK_FAILED
-    line = line or f"out of memory; {memory_cure()}"
+    if not line:
+        from rasterloom.gen.toolchain.processes import memory_cure
+
+        line = f"out of memory; {memory_cure()}"
     print(f"error: {line}", file=sys.stderr)
     if as_json:
         print(json.dumps({"error": line}))

@@ -1,5 +1,7 @@
 """Turns a command line into a call of a verb. The flags come from the core that it names."""
 
+from __future__ import annotations
+
 import argparse
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -7,27 +9,16 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
+import rasterloom
 from rasterloom import catalogue
-from rasterloom.entry import Entry
 from rasterloom.gen.errors import InputError
-from rasterloom.gen.export.manifest import RASTERLOOM_VERSION
-from rasterloom.gen.model.cycles import MemoryOptions
 from rasterloom.gen.options import TRUTHS, Options, offered, suggestion
-from rasterloom.gen.parameters import Parameters
-from rasterloom.verbs.build import BuildOptions, build
-from rasterloom.verbs.doctor import doctor
-from rasterloom.verbs.estimate import estimate
-from rasterloom.verbs.explore import ExploreOptions, explore
-from rasterloom.verbs.generate import generate
-from rasterloom.verbs.listing import list_cores
-from rasterloom.verbs.registers import registers
-from rasterloom.verbs.request import Result
-from rasterloom.verbs.run import RunOptions, run
-from rasterloom.verbs.simulate import SimOptions, simulate
-from rasterloom.verbs.sweep import SweepOptions, sweep
-from rasterloom.verbs.synth import LineOptions, SynthOptions, synth
+from rasterloom.verbs.result import Result
+
+if TYPE_CHECKING:
+    from rasterloom.entry import Entry
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,6 +38,8 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see `{self.prog} --help`")
 
     def add_options(self, options: type[Options], title: str) -> None:
+        from rasterloom.gen.parameters import Parameters
+
         group = self.add_argument_group(title)
         beside = () if issubclass(options, Parameters) else self._parameters
         for name, each in offered(options, beside).items():
@@ -100,11 +93,15 @@ def _registers_flags(parser: _Parser, entry: Entry | None) -> None:
 
 
 def _sim_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.simulate import SimOptions
+
     parser.add_argument("--waves", action="store_true", help="save every signal as TOP.fst or .vcd")
     parser.add_options(SimOptions, "bench")
 
 
 def _run_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.run import RunOptions
+
     named = " and ".join(entry.inputs) if entry else "the core's inputs"
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help=f"{named}; they set the size")
     parser.add_options(RunOptions, "device")
@@ -113,29 +110,40 @@ def _run_flags(parser: _Parser, entry: Entry | None) -> None:
 
 
 def _synth_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.synth import LineOptions, SynthOptions
+
     parser.add_argument("--no-route", dest="route", action="store_false", help="area only; quick")
     parser.add_options(SynthOptions, "routing")
     parser.add_options(LineOptions, "area")
 
 
 def _build_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.build import BuildOptions
+
     parser.add_argument("-o", "--folder", metavar="DIR", help="where the files go (default out)")
     parser.add_argument("--program", action="store_true", help="load the bitstream too")
     parser.add_options(BuildOptions, "board")
 
 
 def _estimate_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.gen.model.cycles import MemoryOptions
+    from rasterloom.verbs.synth import LineOptions
+
     parser.add_options(MemoryOptions, "off-chip memory")
     parser.add_options(LineOptions, "area")
 
 
 def _sweep_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.sweep import SweepOptions
+
     parser.add_argument("-o", "--output", metavar="DIR", help="where sweep.csv and sweep.png go")
     parser.add_argument("--route", action="store_true", help="route each point too; slow")
     parser.add_options(SweepOptions, "off-chip memory and workers")
 
 
 def _explore_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.explore import ExploreOptions
+
     parser.add_argument("-o", "--output", metavar="DIR", help="where explore.png goes")
     parser.add_options(ExploreOptions, "the goal and the search")
 
@@ -146,7 +154,7 @@ def _doctor_flags(parser: _Parser, entry: Entry | None) -> None:
 
 @dataclass(frozen=True)
 class _Command:
-    verb: Callable[..., Result]
+    verb: str  # its name in the API
     add_flags: Callable[[_Parser, Entry | None], None]
     summary: str
     example: str
@@ -155,64 +163,64 @@ class _Command:
 
 _COMMANDS = {
     "list": _Command(
-        list_cores, _list_flags, "show the cores, or one core's parameters", "stereo", False
+        "list_cores", _list_flags, "show the cores, or one core's parameters", "stereo", False
     ),
     "generate": _Command(
-        generate,
+        "generate",
         _generate_flags,
         "write a core's Verilog, and its descriptions for other tools",
         "stereo --width 1280 --height 720 --unroll 32 -o build/stereo",
     ),
     "registers": _Command(
-        registers,
+        "registers",
         _registers_flags,
         "turn a new calibration, or other settings, into register writes",
         "rectify --manifest core/manifest.json --calibration new.yml -o writes.csv",
     ),
     "sim": _Command(
-        simulate,
+        "simulate",
         _sim_flags,
         "check the Verilog against the golden model, with stalls and faults",
         "stereo --width 32 --height 16 --disparities 8 --unroll 4 --simulator icarus",
     ),
     "run": _Command(
-        run,
+        "run",
         _run_flags,
         "put real images through the Verilog",
         "stereo left.png right.png --disparities 64 -o depth.pfm --preview depth.png",
     ),
     "synth": _Command(
-        synth,
+        "synth",
         _synth_flags,
         "measure area, clock and frame rate with Yosys and nextpnr",
         "stereo --unroll 8 --control none --target ecp5-45f",
     ),
     "build": _Command(
-        build,
+        "build",
         _build_flags,
         "make a bitstream, with the core behind a serial port or a camera",
         "conv2d --window 3x3 --width 320 --height 240 --board icebreaker -o out",
     ),
     "estimate": _Command(
-        estimate,
+        "estimate",
         _estimate_flags,
         "predict area, cycles and memory bandwidth, with no tool run",
         "hor-diff --unroll 16 --clock 100 --value-bits 64 --memory paper",
     ),
     "sweep": _Command(
-        sweep,
+        "sweep",
         _sweep_flags,
         "measure area and cycles for a list of unroll factors",
         "scan --unroll 1,2,4,8 -o study",
     ),
     "explore": _Command(
-        explore,
+        "explore",
         _explore_flags,
         "find the smallest design that reaches a frame rate",
         "stereo --width 1280 --height 720 --disparities 64 --fps 30 -o study",
     ),
     "doctor": _Command(
-        doctor,
+        "doctor",
         _doctor_flags,
         "show which tools are found, and which are missing",
         "--install",
@@ -249,8 +257,9 @@ def parse(words: Sequence[str]) -> Callable[[], Result]:
     arguments = parser.parse(rest)
     arguments.pop("json", None)
     leading = [arguments.pop("core")] if "core" in arguments else []
+    verb = getattr(rasterloom, command.verb)
     return partial(
-        command.verb, *([entry] if entry else leading), *arguments.pop("inputs", []), **arguments
+        verb, *([entry] if entry else leading), *arguments.pop("inputs", []), **arguments
     )
 
 
@@ -265,7 +274,7 @@ def _command(words: Sequence[str]) -> str:
         epilog="`rasterloom COMMAND CORE --help` shows every option.\n"
         "Exit status: 0 done, 1 a check failed, 2 bad input or a missing tool.",
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {RASTERLOOM_VERSION}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {rasterloom.__version__}")
     parser.parse_known_args(words[:1] or ["--help"])
     cure = suggestion(words[0], _COMMANDS, f"start with one of {', '.join(_COMMANDS)}")
     raise InputError(f"there is no command {words[0]!r}; {cure}")

@@ -4,47 +4,59 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+from typing import TYPE_CHECKING
 
 from rasterloom.gen.progress import log
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _MARKS = 4  # how many times a step's progress is printed to a log
 
 
 class _Display(logging.Handler):
-    def __init__(self, live: Progress) -> None:
+    """On a terminal, the live line starts with the first message."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self._live, self._task, self._marks = live, live.add_task("", total=None), 0
+        self.live: Progress | None = None
+        self._marks = 0
 
     def emit(self, record: logging.LogRecord) -> None:
+        if not self.live and sys.stderr.isatty():
+            self._start()
         fraction: float | None = getattr(record, "fraction", None)
         if fraction is None:
             print(record.getMessage(), file=sys.stderr, flush=True)
-            self._live.remove_task(self._task)
-            self._task, self._marks = self._live.add_task("", total=None), 0
-        elif not self._live.disable:
-            self._live.update(self._task, total=1, completed=fraction)
+            self._marks = 0
+            if self.live:
+                self.live.remove_task(*self.live.task_ids)
+                self.live.add_task("", total=None)
+        elif self.live:
+            self.live.update(self.live.task_ids[0], total=1, completed=fraction)
         elif self._marks < int(fraction * _MARKS) < _MARKS:
             self._marks = int(fraction * _MARKS)
             print(f"  {fraction:.0%}", file=sys.stderr, flush=True)
 
+    def _start(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+        columns = (SpinnerColumn(), BarColumn(), TimeElapsedColumn())
+        self.live = Progress(*columns, console=Console(stderr=True), transient=True)
+        self.live.add_task("", total=None)
+        self.live.start()
+
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    columns = (SpinnerColumn(), BarColumn(), TimeElapsedColumn())
-    console, level = Console(stderr=True), log.level
-    live = Progress(*columns, console=console, transient=True, disable=not sys.stderr.isatty())
-    display = _Display(live)
+    display, level = _Display(), log.level
     log.addHandler(display)
     log.setLevel(logging.DEBUG)
-    if not live.disable:
-        live.start()
     try:
         yield
     finally:
-        if not live.disable:
-            live.stop()
+        if display.live:
+            display.live.stop()
         log.removeHandler(display)
         log.setLevel(level)

@@ -1,23 +1,22 @@
 """Each verb's result as lines for people."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import singledispatch
-from typing import Any
+from __future__ import annotations
 
-from rasterloom.gen.attribution import shortened
-from rasterloom.gen.targets import RESOURCES
-from rasterloom.gen.toolchain.tools import NO_INSTALL
-from rasterloom.verbs.build import Built
-from rasterloom.verbs.doctor import Checkup
-from rasterloom.verbs.estimate import Estimated
-from rasterloom.verbs.explore import Explored
-from rasterloom.verbs.listing import Listing
-from rasterloom.verbs.registers import Writes
-from rasterloom.verbs.request import Result
-from rasterloom.verbs.run import Ran
-from rasterloom.verbs.simulate import Simulated
-from rasterloom.verbs.sweep import Swept
-from rasterloom.verbs.synth import Implemented, Synthesised
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rasterloom.verbs.build import Built
+    from rasterloom.verbs.doctor import Checkup
+    from rasterloom.verbs.estimate import Estimated
+    from rasterloom.verbs.explore import Explored
+    from rasterloom.verbs.listing import Listing
+    from rasterloom.verbs.registers import Writes
+    from rasterloom.verbs.result import Result
+    from rasterloom.verbs.run import Ran
+    from rasterloom.verbs.simulate import Simulated
+    from rasterloom.verbs.sweep import Swept
+    from rasterloom.verbs.synth import Implemented, Synthesised
 
 _LABELS = {
     "pixels": "pixels with truth",
@@ -38,6 +37,7 @@ _LABELS = {
     "joules_per_frame": "joules a frame",
     "bandwidth_gib_s": "memory bandwidth, GiB/s",
 }
+_RENDERERS: dict[str, Callable[[Any], Iterator[str]]] = {}
 
 
 def _label(key: str) -> str:
@@ -70,12 +70,18 @@ def render(result: Result) -> list[str]:
     return [*_findings(result), *(f"wrote {file}" for file in getattr(result, "files", ()))]
 
 
-@singledispatch
 def _findings(result: Result) -> Iterator[str]:
-    return iter(())
+    kinds = (each.__name__ for each in type(result).__mro__ if each.__name__ in _RENDERERS)
+    return next((_RENDERERS[kind](result) for kind in kinds), iter(()))
 
 
-@_findings.register
+def _renders(renderer: Callable[[Any], Iterator[str]]) -> Callable[[Any], Iterator[str]]:
+    """Like `singledispatch`, but by the name of the class, so that no other verb is imported."""
+    _RENDERERS[renderer.__annotations__["result"]] = renderer
+    return renderer
+
+
+@_renders
 def _listing(result: Listing) -> Iterator[str]:
     yield from _table(result.summaries.items())
     if result.parameters:
@@ -86,14 +92,14 @@ def _listing(result: Listing) -> Iterator[str]:
             yield f"    {each['help']}"
 
 
-@_findings.register
+@_renders
 def _writes(result: Writes) -> Iterator[str]:
     if not result.files:
         yield from (f"0x{offset:03X} 0x{value:08X}" for offset, value in result.writes)
     yield from _table((_label(key), value) for key, value in result.figures.items())
 
 
-@_findings.register
+@_renders
 def _simulated(result: Simulated) -> Iterator[str]:
     yield from _table(
         ("FAIL" if case["failure"] else "pass", case["name"], case["failure"] or "")
@@ -106,7 +112,7 @@ def _simulated(result: Simulated) -> Iterator[str]:
         yield f"wrote {result.waves}"
 
 
-@_findings.register
+@_renders
 def _ran(result: Ran) -> Iterator[str]:
     if result.mismatch:
         yield f"FAILED, and nothing written. The Verilog differs from the model: {result.mismatch}"
@@ -120,7 +126,7 @@ def _ran(result: Ran) -> Iterator[str]:
     yield from _table((_label(key), value) for key, value in figures.items())
 
 
-@_findings.register
+@_renders
 def _synthesised(result: Synthesised) -> Iterator[str]:
     rows = [("part", result.part), *_usage(result)]
     if result.fmax_mhz:
@@ -140,6 +146,8 @@ def _synthesised(result: Synthesised) -> Iterator[str]:
 
 
 def _by_line(result: Synthesised) -> Iterator[str]:
+    from rasterloom.gen.attribution import shortened
+
     for title, rows in (("line", result.lines), ("function at", result.functions)):
         if rows:
             named = ({title: shortened(each["where"]), **each} for each in rows)
@@ -147,7 +155,7 @@ def _by_line(result: Synthesised) -> Iterator[str]:
             yield from _records([{k: v for k, v in r.items() if k != "where"} for r in named])
 
 
-@_findings.register
+@_renders
 def _built(result: Built) -> Iterator[str]:
     clocks = [("clock, MHz", result.clock_mhz), ("Fmax, MHz", result.fmax_mhz)]
     yield from _table([("board", result.board), *_usage(result), *clocks])
@@ -168,7 +176,7 @@ def _verdict(result: Implemented) -> Iterator[str]:
         yield f"FAILED: {result.problem}"
 
 
-@_findings.register
+@_renders
 def _estimated(result: Estimated) -> Iterator[str]:
     keys = ["cycles_per_frame", "latency_cycles", "fps"]
     keys += ["compute_cycles", "limited_by", "bandwidth_gib_s", "saturating_unroll"] * bool(
@@ -182,8 +190,10 @@ def _estimated(result: Estimated) -> Iterator[str]:
         yield f"It would not fit {result.parameters['target']}: {result.problem}."
 
 
-@_findings.register
+@_renders
 def _explored(result: Explored) -> Iterator[str]:
+    from rasterloom.gen.targets import RESOURCES
+
     def row(point: Mapping[str, Any]) -> dict[str, Any]:
         shape = {n: v for n, v in point["parameters"].items() if n in ("unroll", "fold", "clock")}
         figures = {key: point[key] for key in (*RESOURCES, "cycles_per_frame", "fps")}
@@ -201,7 +211,7 @@ def _explored(result: Explored) -> Iterator[str]:
     yield from ("", result.command or f"FAILED: {result.problem}")
 
 
-@_findings.register
+@_renders
 def _swept(result: Swept) -> Iterator[str]:
     keys = (
         "unroll",
@@ -220,8 +230,10 @@ def _swept(result: Swept) -> Iterator[str]:
             yield f"--unroll {each['unroll']}: does not fit {result.parameters['target']}"
 
 
-@_findings.register
+@_renders
 def _checkup(result: Checkup) -> Iterator[str]:
+    from rasterloom.gen.toolchain.tools import NO_INSTALL
+
     cure = (
         "installed when first needed" if result.installs else f"not installed: {NO_INSTALL} is set"
     )

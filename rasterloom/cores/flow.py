@@ -161,7 +161,6 @@ def peer(p: FlowParameters) -> Software:
 
 ENTRY = VideoEntry(
     name="flow",
-    summary="optical flow, by a gradient tensor, by ridge regression, or on a pyramid",
     parameters=FlowParameters,
     generate=generate,
     model=model,

@@ -114,7 +114,6 @@ def _inline(p: RectifyParameters, images: Sequence[Any]) -> Any:
 
 ENTRY = VideoEntry(
     name="rectify",
-    summary="an image undistorted and rectified by a calibration, or warped by a homography",
     parameters=RectifyParameters,
     generate=generate,
     model=model,

@@ -112,7 +112,6 @@ def _inline(p: StereoParameters, images: Sequence[Any]) -> Any:
 
 ENTRY = VideoEntry(
     name="stereo",
-    summary="disparity from a rectified pair, by streaming semi-global matching",
     parameters=StereoParameters,
     generate=generate,
     model=model,

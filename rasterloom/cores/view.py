@@ -199,7 +199,6 @@ def _inline(p: ViewParameters, images: Sequence[Any]) -> Any:
 
 ENTRY = VideoEntry(
     name="view",
-    summary="the image from between two cameras, given their images and disparities",
     parameters=ViewParameters,
     generate=generate,
     model=model,

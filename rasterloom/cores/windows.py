@@ -73,7 +73,6 @@ def _entry(
     parameters: type[windows.WindowParameters],
     algorithm: windows.Algorithm,
     model: Callable[..., list[Frame]],
-    summary: str,
 ) -> Entry:
     def generate(p: Any) -> VideoCore:
         p.require_buildable()
@@ -83,7 +82,6 @@ def _entry(
         parameters.top,
         partial(windows.design, algorithm),
         ("image",),
-        summary=summary,
         parameters=parameters,
         generate=generate,
         model=lambda p, frames: model(p, frames[0], golden.Border(p.border, p.border_value)),
@@ -93,25 +91,8 @@ def _entry(
 
 
 ENTRIES = (
-    _entry(
-        windows.WindowParameters,
-        windows.bare_window,
-        _window,
-        "each pixel's whole window, for a datapath of your own",
-    ),
-    _entry(
-        windows.SadParameters,
-        windows.sad,
-        _sad,
-        "the sum of absolute differences from a template, and the best position",
-    ),
-    _entry(
-        windows.Conv2dParameters, windows.conv2d, _conv2d, "convolution with signed coefficients"
-    ),
-    _entry(
-        windows.CorrentropyParameters,
-        windows.correntropy,
-        _correntropy,
-        "the summed Gaussian of differences from a template, and the two best positions",
-    ),
+    _entry(windows.WindowParameters, windows.bare_window, _window),
+    _entry(windows.SadParameters, windows.sad, _sad),
+    _entry(windows.Conv2dParameters, windows.conv2d, _conv2d),
+    _entry(windows.CorrentropyParameters, windows.correntropy, _correntropy),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rasterloom.gen.toolchain import cache, tools
-from rasterloom.verbs.request import Result
+from rasterloom.verbs.result import Result
 
 
 class Checkup(Result):

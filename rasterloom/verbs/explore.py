@@ -22,7 +22,8 @@ from rasterloom.sim.formats.charts import encode_tradeoff
 from rasterloom.sim.metrics.timing import median_seconds
 from rasterloom.verbs.batch import BatchOptions, Point, work_out
 from rasterloom.verbs.estimate import estimated
-from rasterloom.verbs.request import File, Result, request
+from rasterloom.verbs.request import File, request
+from rasterloom.verbs.result import Result
 from rasterloom.verbs.synth import synthesised
 
 # A route's clock varies with the design's size and the seed, and a nearly full part does not

@@ -7,7 +7,8 @@ from typing import Any
 from rasterloom.gen.atomic import check_writable, protecting_inputs, write_files
 from rasterloom.gen.export.files import export, file_names
 from rasterloom.sim.bench.testbench import bench_files
-from rasterloom.verbs.request import File, Result, exported, request
+from rasterloom.verbs.request import File, exported, request
+from rasterloom.verbs.result import Result
 
 
 class Generated(Result):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rasterloom import catalogue
-from rasterloom.verbs.request import Result
+from rasterloom.verbs.result import Result
 
 
 class Listing(Result):
@@ -16,7 +16,10 @@ class Listing(Result):
 
 def list_cores(core: Any = None) -> Listing:
     """All the cores, or one `core` with its parameters."""
-    entries = list(catalogue.CATALOGUE.values()) if core is None else [catalogue.find(core)]
+    if core is None:
+        summaries = dict(catalogue.SUMMARIES)
+        return Listing(cores=[*summaries], summaries=summaries, parameters=None)
+    entry = catalogue.find(core)
     parameters = {
         name: {
             "flag": each.flag,
@@ -25,10 +28,6 @@ def list_cores(core: Any = None) -> Listing:
             "register": each.register,
             "help": each.help,
         }
-        for name, each in entries[0].parameters.options().items()
+        for name, each in entry.parameters.options().items()
     }
-    return Listing(
-        cores=[entry.name for entry in entries],
-        summaries={entry.name: entry.summary for entry in entries},
-        parameters=None if core is None else parameters,
-    )
+    return Listing(cores=[entry.name], summaries={entry.name: entry.summary}, parameters=parameters)

@@ -13,7 +13,8 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.export.manifest import read_manifest
 from rasterloom.gen.options import Options, flag, output_file
 from rasterloom.hdl.axi.settings import FIRST_SETTING
-from rasterloom.verbs.request import File, Result, choices
+from rasterloom.verbs.request import File, choices
+from rasterloom.verbs.result import Result
 
 
 class _Files(Options):

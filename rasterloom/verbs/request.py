@@ -1,11 +1,9 @@
-"""What every verb starts from, and what it ends with."""
+"""What every verb starts from."""
 
-import dataclasses
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias, dataclass_transform
+from typing import Any, TypeAlias
 
 from rasterloom import catalogue
 from rasterloom.entry import Entry
@@ -59,24 +57,3 @@ def exported(entry: Entry, chosen: Mapping[str, Any]) -> Core:
     for each in core.warnings(chosen):
         warn(each)
     return core
-
-
-@dataclass_transform(
-    frozen_default=True, kw_only_default=True, field_specifiers=(dataclasses.field,)
-)
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    """A verb's answer. Every subclass is a frozen dataclass, whose fields are `--json`'s keys."""
-
-    def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, kw_only=True)(cls)
-
-    @property
-    def ok(self) -> bool:
-        """Whether every check passed."""
-        return True
-
-    def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints. Fields too large to show are left out."""
-        shown = (each.name for each in dataclasses.fields(self) if each.repr)
-        return {name: getattr(self, name) for name in shown}

@@ -13,7 +13,8 @@ from rasterloom.gen.atomic import check_writable, note_input, protecting_inputs,
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import Options, option
 from rasterloom.sim.formats.images import Array, ArrayOrFile
-from rasterloom.verbs.request import File, Result, request
+from rasterloom.verbs.request import File, request
+from rasterloom.verbs.result import Result
 
 
 class RunOptions(BaudOptions):

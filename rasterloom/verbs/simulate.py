@@ -12,7 +12,8 @@ from rasterloom.gen.lang.reference import UnreachableError
 from rasterloom.gen.options import Options, option, suggestion
 from rasterloom.gen.targets import TARGETS
 from rasterloom.sim.bench.launch import SIMULATORS, Outcome, run_bench
-from rasterloom.verbs.request import File, Result, request
+from rasterloom.verbs.request import File, request
+from rasterloom.verbs.result import Result
 
 
 class SimOptions(Options):

@@ -23,7 +23,8 @@ from rasterloom.sim.formats.charts import Panel, encode_chart
 from rasterloom.sim.metrics.timing import median_seconds
 from rasterloom.verbs.batch import BatchOptions, Point, work_out
 from rasterloom.verbs.estimate import GIB
-from rasterloom.verbs.request import File, Result, request
+from rasterloom.verbs.request import File, request
+from rasterloom.verbs.result import Result
 
 FORMAT_VERSION = 1
 MOST_POINTS = 256

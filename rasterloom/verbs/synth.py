@@ -12,7 +12,8 @@ from rasterloom.gen.model.cycles import MEMORIES
 from rasterloom.gen.options import Options, option
 from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.targets import TARGETS
-from rasterloom.verbs.request import File, Result, request
+from rasterloom.verbs.request import File, request
+from rasterloom.verbs.result import Result
 
 
 class SynthOptions(Options):

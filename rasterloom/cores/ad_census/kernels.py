@@ -140,7 +140,6 @@ def _host(
 
 def _entry(
     name: str,
-    summary: str,
     *,
     inputs: tuple[str, ...] = (),
     operands: Callable[[Any], Sequence[Buffer]] = _reads,
@@ -151,7 +150,6 @@ def _entry(
     flat = all(each.flat for each in kernel.buffers)
     return JobEntry(
         name=name,
-        summary=f"for ad-census: {summary}",
         parameters=KERNELS[name],
         generate=partial(JobCore.of, name),
         inputs=inputs or tuple(each.name for each in kernel.reads),
@@ -167,26 +165,23 @@ def _entry(
 
 _AGGREGATE_INPUTS = ("costs", "horizontal_arms", "vertical_arms")
 ENTRIES = (
-    _entry("census", "each pixel's census code and colour edges", options=ImageOptions),
-    _entry(
-        "arms", "how far each pixel's colour reaches up and down", plan=_arms, options=ArmOptions
-    ),
-    _entry("cost", "the volume of matching costs", options=ImageOptions),
-    _entry("hor-sum", "integral sums along rows"),
-    _entry("hor-diff", "differences at the ends of horizontal arms"),
-    _entry("ver-sum", "integral sums down columns"),
-    _entry("ver-diff", "differences at the ends of vertical arms"),
-    _entry("scale", "division by the size of each region"),
+    _entry("census", options=ImageOptions),
+    _entry("arms", plan=_arms, options=ArmOptions),
+    _entry("cost", options=ImageOptions),
+    _entry("hor-sum"),
+    _entry("hor-diff"),
+    _entry("ver-sum"),
+    _entry("ver-diff"),
+    _entry("scale"),
     _entry(
         "aggregate",
-        "the mean cost in each region, with sums, differences and scaling fused",
         inputs=_AGGREGATE_INPUTS,
         operands=_costs_and_arms,
         plan=_aggregate,
         options=AggregateOptions,
     ),
-    _entry("turn", "each plane transposed"),
-    _entry("scan", "scanline optimisation down or up", plan=_scan, options=ScanOptions),
-    _entry("scan-avg", "the mean of four scans, and the winning disparity"),
+    _entry("turn"),
+    _entry("scan", plan=_scan, options=ScanOptions),
+    _entry("scan-avg"),
 )
 _BY_NAME = {each.name: each for each in ENTRIES}

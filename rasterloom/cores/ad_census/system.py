@@ -48,7 +48,6 @@ def host(inputs: Sequence[ArrayOrFile], options: AdCensusRunOptions, device: Job
 
 ENTRY = JobEntry(
     name=_NAME,
-    summary="disparity of offline quality, from kernels that work through off-chip memory",
     parameters=AdCensusParameters,
     generate=partial(JobCore.of, _NAME),
     inputs=SIDES,

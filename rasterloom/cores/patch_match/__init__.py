@@ -41,7 +41,6 @@ def stimulus(p: PatchParameters, rng: np.random.Generator, size: tuple[int, int]
 
 ENTRY = VideoEntry(
     name="patch-match",
-    summary="tracks points between two frames, by patches compared at several angles",
     parameters=PatchParameters,
     generate=generate,
     model=model,

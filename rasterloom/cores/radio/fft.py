@@ -58,7 +58,6 @@ def host(inputs: Sequence[ArrayOrFile], options: FftOptions, device: VideoDevice
 
 ENTRY = VideoEntry(
     name="fft",
-    summary="a streaming FFT or its inverse, a sample a cycle, in natural order",
     parameters=FftParameters,
     generate=generate,
     model=model,

@@ -62,7 +62,6 @@ def host(inputs: Sequence[ArrayOrFile], options: PilotOptions, device: VideoDevi
 
 ENTRY = VideoEntry(
     name="pilot",
-    summary="finds where frames start, by correlation with one or two pilots",
     parameters=PilotParameters,
     generate=generate,
     model=model,

@@ -73,7 +73,6 @@ def host(inputs: Sequence[ArrayOrFile], options: TimingOptions, device: VideoDev
 
 ENTRY = VideoEntry(
     name="timing",
-    summary="two antennas' delays and gains, by a simplex search against their pilots",
     parameters=TimingParameters,
     generate=generate,
     model=model,

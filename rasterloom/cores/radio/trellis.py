@@ -100,7 +100,6 @@ def _soft_values(numbers: Array, name: str, size: int, dimensions: int) -> Array
 
 ENTRY = VideoEntry(
     name="trellis",
-    summary="a Viterbi decoder for a time-varying trellis or a convolutional code",
     parameters=TrellisParameters,
     generate=generate,
     model=model,
