@@ -44,6 +44,7 @@ class Option:
     gather: Callable[[Any], Any] | None = None
     by_axis: bool = False  # of a whole number: there may instead be one for each of several axes
     only_axis: str = ""  # or it may be given under this one name
+    metavar: str = ""  # what help calls its value, if not as for others of its `kind`
 
     @property
     def flag(self) -> str:

@@ -20,7 +20,9 @@ from rasterloom.sim.formats.images import Array, ArrayOrFile, size_of
 
 
 class MismatchError(Exception):
-    """The Verilog and the model disagree."""
+    """The Verilog and the model disagree. The `evidence` is what a run gives all the same."""
+
+    evidence: "Product | None" = None
 
 
 class Device:
@@ -118,6 +120,7 @@ class Product:
     arrays: Mapping[str, Array]
     files: Mapping[Path, Content]
     figures: Mapping[str, Any] = field(default_factory=dict)
+    probes: Mapping[str, Any] = field(default_factory=dict)
 
     def __or__(self, other: "Product") -> "Product":
         return Product(

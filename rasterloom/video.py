@@ -17,6 +17,7 @@ from rasterloom.gen.model.cycles import Memory
 from rasterloom.gen.parameters import Parameters
 from rasterloom.gen.progress import announce
 from rasterloom.hdl.memory import FrameStore
+from rasterloom.hdl.video import VideoPort
 from rasterloom.sim import runner
 from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame
 from rasterloom.sim.bench.cases import cases, example
@@ -27,6 +28,7 @@ from rasterloom.sim.metrics.mismatches import first_difference
 _BATCH_PIXELS = 1 << 22
 # From scenes to the beats of each output, for each.
 _Streamer: TypeAlias = Callable[[Sequence[Sequence[Frame]]], list[list[Beats]]]
+Streams: TypeAlias = dict[VideoPort, Beats]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +100,8 @@ class VideoEntry(Entry):
 
 
 class VideoDevice(Device):
+    is_board = False
+
     def __init__(self, entry: VideoEntry, chosen: Mapping[str, Any], *, rtl: bool) -> None:
         super().__init__(entry.parameters, chosen, rtl=rtl)
         self._entry = entry
@@ -110,6 +114,18 @@ class VideoDevice(Device):
         other = entry.device(chosen, rtl=self._rtl)
         other._count = self._count  # type: ignore[method-assign]
         return other
+
+    def unchecked(self, entry: VideoEntry, frames: Sequence[Frame]) -> Sequence[Frame] | Streams:
+        """What such a device makes of `frames` for another core of the same parameters.
+
+        Verilog gives its streams as they came, right or wrong. Its cycles do not count here.
+        """
+        other = entry.device(self.chosen, rtl=self._rtl)
+        other.parameters = self.parameters
+        if not self._rtl:
+            return other.process(frames)
+        core = entry.generate(other._generated())
+        return dict(zip(core.outputs, other._streamer(core)([frames])[0], strict=True))
 
     def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
         """What comes out of each output, for one frame on each input."""
@@ -146,6 +162,8 @@ class VideoDevice(Device):
 
 
 class _BoardDevice(VideoDevice):
+    is_board = True
+
     def __init__(self, entry: VideoEntry, chosen: Mapping[str, Any], port: str, baud: int) -> None:
         super().__init__(entry, chosen, rtl=True)
         self._line = port, baud

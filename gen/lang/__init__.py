@@ -28,6 +28,7 @@ from rasterloom.gen.lang.library import (
 )
 from rasterloom.gen.lang.offsets import inside, offset
 from rasterloom.gen.lang.pixels import Pixels, record, stack
+from rasterloom.gen.lang.probes import probe
 from rasterloom.gen.lang.recurrence import cumsum, recur
 from rasterloom.gen.lang.spatial import (
     convolve,
@@ -80,6 +81,7 @@ __all__ = [
     "offset",
     "packbits",
     "popcount",
+    "probe",
     "record",
     "recur",
     "roll",

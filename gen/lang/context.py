@@ -18,6 +18,8 @@ class Trace:
     masked: bool = False  # whether there was such a value
     made_to_size: bool = False  # It depends on the frame's size, and would serve no other.
     axes: dict[str, Any] = field(default_factory=dict)  # what `axis` gave, by name
+    probes: list[Any] = field(default_factory=list)  # each call of `probe`
+    watched: frozenset[int] = frozenset()  # the numbers of those that are to become outputs
 
 
 _current: ContextVar[tuple[KernelParameters, Trace] | None] = ContextVar("tracing", default=None)

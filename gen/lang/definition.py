@@ -5,7 +5,7 @@ import functools
 import inspect
 import traceback
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
 from numbers import Real
 from typing import Any
@@ -151,8 +151,11 @@ class Kernel:
             return option(_tuples(values), help, kind=tuple, **rules)
         return option(default, help, kind=float if kind.fraction else int, **rules)
 
-    def design(self, parameters: KernelParameters) -> Design:
-        """Trace the function. Whatever goes wrong in it is reported at its own file and line."""
+    def design(self, parameters: KernelParameters, watched: Sequence[int] = ()) -> Design:
+        """Trace the function. Whatever goes wrong in it is reported at its own file and line.
+
+        With probes that are `watched` it is only ever simulated, and need not meet the clock.
+        """
         types = {name: self.types.get(name) for name in self.inputs}
         own = self._signature.parameters.keys() & parameters.options()
 
@@ -163,7 +166,14 @@ class Kernel:
             return self._named(self._traced(bound))
 
         try:
-            return Design(parameters, types, body, unrolled=self._unrolled, strict=True)
+            return Design(
+                parameters,
+                types,
+                body,
+                unrolled=self._unrolled,
+                strict=not watched,
+                watched=watched,
+            )
         except InputError:
             raise
         except Exception as error:

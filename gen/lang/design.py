@@ -25,11 +25,13 @@ from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import align
 from rasterloom.gen.ir.frames import Stage
 from rasterloom.gen.ir.graph import WIDEST_VALUE, described, node_budget
+from rasterloom.gen.lang import context
 from rasterloom.gen.lang.anchoring import anchored_outputs
 from rasterloom.gen.lang.axes import unstack
 from rasterloom.gen.lang.context import Trace, is_tracing, tracing
 from rasterloom.gen.lang.parameters import MOST_FOLD, KernelParameters, lanes_by_axis
 from rasterloom.gen.lang.pixels import Pixels
+from rasterloom.gen.lang.probes import Probe, named
 from rasterloom.gen.lang.tables import in_memory, registers
 from rasterloom.gen.lang.types import LARGEST_BITS, Type
 from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters
@@ -59,9 +61,11 @@ class Design:
     core may have more `settings`, and `late` inputs, which arrive `row_skew` rows after the rest.
     Inside a kernel, its registers are constants. A bare `unroll` is of the axis `unrolled`.
     If `strict`, a recurrence that is too slow is refused, and else gets a warning.
+    The probes that are `watched`, by their numbers, follow the body's outputs as further ones.
 
     Attributes:
         results: each output as the body gave it.
+        probes: what the body marked with `probe`, by name.
         least_size: the smallest frame, as (height, width).
     """
 
@@ -76,6 +80,7 @@ class Design:
         row_skew: int = 0,
         unrolled: str = "x",
         strict: bool = False,
+        watched: Sequence[int] = (),
     ) -> None:
         inner, late = KernelParameters.inside(parameters), late or {}
         usual = Type(inner.bits, shape=(3,) if inner.color == "rgb" else ())
@@ -97,7 +102,10 @@ class Design:
         self._late = Late(pixel_of(joined(late_ports)), row_skew) if late else None
         if self._late:
             arguments |= _images(symbols(self._late.pixel, "late"), late)
-        self.results, typed = _traced(partial(body, arguments), inner, trace := Trace())
+        trace = Trace(watched=frozenset(watched))
+        whole = partial(_watching, body, watched) if watched else body
+        self.results, typed = _traced(partial(whole, arguments), inner, trace)
+        self.probes: dict[str, Probe] = named(trace.probes, self.results)
         self.made_to_size, axes = trace.made_to_size, trace.axes
         if unknown := self._schedule.lanes.keys() - {"x", *axes}:
             raise InputError(
@@ -230,6 +238,12 @@ def _array(symbol: Any, fraction: int, shape: tuple[int, ...]) -> Any:
     return np.array([each.scaled(fraction) for each in leaves(symbol)], object).reshape(shape)
 
 
+def _watching(body: Body, watched: Sequence[int], given: dict[str, Pixels]) -> dict[str, Pixels]:
+    """The outputs are renamed, since a probe's name need not be one that a port can have."""
+    outputs = {f"out{n}": each for n, each in enumerate(body(given).values())}
+    return outputs | {f"probe{n}": context.trace().probes[n].output() for n in watched}
+
+
 def _traced(
     body: Callable[[], Mapping[str, Pixels]], parameters: KernelParameters, trace: Trace
 ) -> tuple[dict[str, Pixels], ...]:
@@ -241,7 +255,7 @@ def _traced(
     with node_budget(MOST_NODES), tracing(parameters, trace):
         results = {name: unstack(each) for name, each in body().items()}
     if trace.masked and not all(each.declared for each in results.values()):
-        as_then = Trace(masks_narrow=False)
+        as_then = Trace(masks_narrow=False, watched=trace.watched)
         with suppress(DatapathError), node_budget(MOST_NODES), tracing(parameters, as_then):
             released = {name: unstack(each) for name, each in body().items()}
             for each in released.values():

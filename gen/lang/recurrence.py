@@ -12,7 +12,7 @@ from rasterloom.gen.ir.graph import Axis
 from rasterloom.gen.lang import library
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import NamedAxis
-from rasterloom.gen.lang.context import current
+from rasterloom.gen.lang.context import current, trace
 from rasterloom.gen.lang.library import where
 from rasterloom.gen.lang.pixels import OneValueError, Pixels, by_name, elementwise, lift
 from rasterloom.gen.lang.promotion import common_level, common_margins
@@ -63,17 +63,17 @@ def recur(
     )
     if isinstance(initial, tuple) and not initial:
         raise DatapathError("initial= is an empty tuple; give it a value for each of the step's")
-    trace = _Trace(step, offsets, initial)
-    numbers = trace.numbers()
+    traced = _Trace(step, offsets, initial)
+    numbers = traced.numbers()
     for attempt in range(4 * LARGEST_BITS):
-        if trace.fits(numbers):
+        if traced.fits(numbers):
             # Widening may have overshot, and then the results' own ranges will do.
-            if (tighter := trace.numbers()) != numbers and not trace.fits(tighter):
-                trace.fits(numbers)
-            return trace.closed()
-        pairs = zip(numbers, trace.numbers(), strict=False)
+            if (tighter := traced.numbers()) != numbers and not traced.fits(tighter):
+                traced.fits(numbers)
+            return traced.closed()
+        pairs = zip(numbers, traced.numbers(), strict=False)
         grown = [old.joined(new, widen=attempt >= _EXACT_ROUNDS) for old, new in pairs]
-        numbers = grown if len(trace.numbers()) == len(numbers) else trace.numbers()
+        numbers = grown if len(traced.numbers()) == len(numbers) else traced.numbers()
         if max(each.bounds.width for each in numbers) > LARGEST_BITS:
             break
     raise DatapathError(
@@ -102,6 +102,7 @@ class _Trace:
         self._step, self._taps, self._several = step, taps, isinstance(initial, tuple)
         self._initial = [*map(lift, initial if self._several else [initial])]
         self._loops: list[list[Expr]] = []
+        self._probes_before = len(trace().probes)
         # A shape spreads to one more of the state's values in each round.
         self._reshapings = len(self._initial) + 2
         try:
@@ -111,6 +112,7 @@ class _Trace:
             raise
 
     def _run(self, taps: Sequence[Sequence[Pixels]]) -> None:
+        del trace().probes[self._probes_before :]  # Only the last guess becomes the circuit.
         result = self._step(*((*each,) if self._several else each[0] for each in taps))
         if (
             result is None

@@ -9,14 +9,16 @@ import numpy as np
 from rasterloom.gen.backends.amaranth.chaining import numbered
 from rasterloom.gen.ir import DatapathError, Expr, Record, leaves, symbols
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Called, Stage, frame_op
-from rasterloom.gen.ir.graph import Op
+from rasterloom.gen.ir.graph import Op, attributed_to
 from rasterloom.gen.ir.records import layout_of
 from rasterloom.gen.lang.anchoring import anchored, anchored_outputs
 from rasterloom.gen.lang.axes import NamedAxis, along, named_axes, unstack
-from rasterloom.gen.lang.context import current, tracing
+from rasterloom.gen.lang.context import current, trace, tracing
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.pixels import Pixels, lift
+from rasterloom.gen.lang.probes import Probe
 from rasterloom.gen.lang.promotion import common_level
+from rasterloom.gen.lang.spatial import downsample, upsample
 from rasterloom.gen.lang.types import Type
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.gen.passes.geometry import Extent
@@ -65,13 +67,15 @@ def separately(function: Callable[..., Any], *images: Any) -> Any:
     inner = [_like(each, remaining) for each in images]
 
     height, width = Extent((level, level)).size(outside.height, outside.width)
+    probes, first = trace().probes, len(trace().probes)
     with tracing(replace(outside, height=height, width=max(width, LEAST_WIDTH))):
         returned = function(*inner)
+        watched = {p: _enlarged(p) for p in probes[first:] if p.number in trace().watched}
     parts = returned if isinstance(returned, tuple) else [returned]
     results = [*map(unstack, parts)]
     if not results or any(each.anchor != _WHOLE for each in results):
         raise DatapathError("the function must return images of the size that it was given")
-    flat = [value for each in results for value in each.values.flat]
+    flat = [value for each in (*results, *watched.values()) for value in each.values.flat]
     [values], geometry = anchored_outputs([(flat, _WHOLE)])
     if {n for n in geometry.nodes if n.op is Op.INPUT} - {each.node for each in inputs}:
         raise DatapathError("the function uses an image that it was not given; pass it one more")
@@ -80,7 +84,31 @@ def separately(function: Callable[..., Any], *images: Any) -> Any:
     fields = vars(stage.result).items()
     called = (frame_op(Called(stage, name), operands, value.range) for name, value in fields)
     outer = [_like(each, called) for each in parts]
+    for each in probes[first:]:
+        probes[each.number] = replace(each, feeds=(*each.feeds, *(v.node for v in operands)))
+    for each, image in watched.items():
+        with attributed_to(each.source):
+            pixels = _like(image, called)
+            for _ in range(level + (each.pixels.level or 0)):
+                pixels = downsample(pixels)
+        probes[each.number] = replace(each, pixels=_typed_like(pixels, each.output()))
     return (*outer,) if isinstance(returned, tuple) else outer[0]
+
+
+def _enlarged(probe: Probe) -> Pixels:
+    """A probe inside a stage as one more result of it, which must have the stage's size."""
+    pixels = probe.output()
+    if (anchor := pixels.anchor) is None or anchor.level < 0 or anchor.margins != WHOLE:
+        cause = "is inside separately(), which only whole or halved images can leave"
+        raise probe.refusal(cause, "probe it outside")
+    with attributed_to(probe.source):
+        for _ in range(anchor.level):
+            pixels = upsample(pixels)
+    return pixels
+
+
+def _typed_like(pixels: Pixels, like: Pixels) -> Pixels:
+    return pixels.beside(pixels.values, declared=like.declared, fields=like.fields)
 
 
 def _like(image: Any, integers: Iterator[Expr]) -> Pixels:

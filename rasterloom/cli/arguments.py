@@ -20,6 +20,8 @@ from rasterloom.verbs.result import Result
 if TYPE_CHECKING:
     from rasterloom.entry import Entry
 
+_METAVARS = {int: "N", float: "X", Path: "FILE", tuple: "FILE"}
+
 
 class _Parser(argparse.ArgumentParser):
     """Reports a mistake in one line, and passes on only what the user typed."""
@@ -55,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
                 *["-o"] * main_file,
                 each.flag,
                 action="append" if each.gather else "store",
-                metavar={int: "N", float: "X", Path: "FILE", tuple: "FILE"}.get(each.kind, "NAME"),
+                metavar=each.metavar or _METAVARS.get(each.kind, "NAME"),
                 required=main_file,
                 help=(f"{each.help} ({notes})" if notes else each.help).replace("%", "%%"),
             )

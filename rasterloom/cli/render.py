@@ -115,7 +115,8 @@ def _simulated(result: Simulated) -> Iterator[str]:
 @_renders
 def _ran(result: Ran) -> Iterator[str]:
     if result.mismatch:
-        yield f"FAILED, and nothing written. The Verilog differs from the model: {result.mismatch}"
+        what = "only the probes" if result.files else "nothing"
+        yield f"FAILED, and {what} written. The Verilog differs from the model: {result.mismatch}"
     elif result.backend == "board":
         yield "The board's result equals the golden model on every pixel."
     elif result.matches_model:
@@ -124,6 +125,19 @@ def _ran(result: Ran) -> Iterator[str]:
     if kernels := figures.pop("kernels", None):
         yield from _records([{"kernel": name, **spent} for name, spent in kernels.items()])
     yield from _table((_label(key), value) for key, value in figures.items())
+    if result.probes:
+        yield from _records([_probe(*each) for each in result.probes.items()])
+
+
+def _probe(name: str, facts: Mapping[str, Any]) -> dict[str, Any]:
+    verdict = {None: {}, True: {"Verilog": "right"}, False: {"Verilog": "WRONG"}}
+    shown = {key: facts[key] for key in ("type", "least", "most", "where")}
+    return {
+        "probe": name,
+        "shape": tuple(facts["shape"]),
+        **verdict[facts["matches_model"]],
+        **shown,
+    }
 
 
 @_renders

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rasterloom.cores.probes import ProbeOptions, Probing
 from rasterloom.entry import MismatchError, Own, Product, pixel_rate
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import Range
@@ -61,6 +62,10 @@ class KernelRunOptions(Options):
     )
 
 
+class _OwnRunOptions(ProbeOptions, KernelRunOptions):
+    """Those of a user's kernel."""
+
+
 def kernel_entry(name: str, design: Designer, inputs: tuple[str, ...], **rest: Any) -> VideoEntry:
     """An entry from `design(parameters)`. Unless given a model, the design on NumPy is its own."""
     defaults: dict[str, Any] = {
@@ -86,16 +91,29 @@ def entry_of(kernel: Kernel) -> VideoEntry:
         kernel.name,
         kernel.design,
         kernel.inputs,
-        summary=((kernel.__doc__ or "").strip() or "a kernel").splitlines()[0],
-        parameters=kernel.parameters,
         # Signals are named after the nearest function outside the compiler: this, not a caller.
         generate=lambda parameters: kernel.core(parameters),
-        host=partial(_host, kernel.design, shapes),
+        run_options=_OwnRunOptions,
+        host=partial(_host, kernel.design, shapes, probing=partial(_probing, kernel)),
         inline=lambda parameters, images: kernel(*images),
-        made_to_size=lambda parameters: kernel.design(parameters).made_to_size,
-        own=Own(kernel.file, lambda parameters: kernel.design(parameters).traced()),
+        **_facts(kernel, kernel.design),
         **golden,
     )
+
+
+def _facts(kernel: Kernel, design: Designer) -> dict[str, Any]:
+    return {
+        "summary": ((kernel.__doc__ or "").strip() or "a kernel").splitlines()[0],
+        "parameters": kernel.parameters,
+        "made_to_size": lambda parameters: design(parameters).made_to_size,
+        "own": Own(kernel.file, lambda parameters: design(parameters).traced()),
+    }
+
+
+def _probing(kernel: Kernel, watched: Sequence[int]) -> tuple[Designer, VideoEntry]:
+    """The kernel as a core that has these probes for further outputs."""
+    design = partial(kernel.design, watched=watched)
+    return design, kernel_entry(kernel.name, design, kernel.inputs, **_facts(kernel, design))
 
 
 def _stimulus(
@@ -117,6 +135,7 @@ def _host(
     inputs: Sequence[ArrayOrFile],
     options: KernelRunOptions,
     device: VideoDevice,
+    probing: Callable[[Sequence[int]], tuple[Designer, VideoEntry]] | None = None,
 ) -> Product:
     """`shapes` has each input's name, and the shape of a pixel if the kernel declares one."""
     images = [_read(each, *role) for each, role in zip(inputs, shapes.items(), strict=True)]
@@ -137,10 +156,11 @@ def _host(
                 f"{port.name} would be {numbers:,} numbers; stay under {LARGEST_OUTPUT:,}"
             )
 
+    probes = Probing(design, probing, options, device, frames, most=LARGEST_OUTPUT)
     try:
         results = device.process(frames)
-    except UnreachableError as error:
-        raise MismatchError(str(error)) from error
+    except (UnreachableError, MismatchError) as error:
+        raise probes.explained(str(error)) from error
     arrays, raw, figures = {}, {}, {}
     for frame, port in zip(results, design.outputs, strict=True):
         shape = design.results[port.name].shape
@@ -159,7 +179,7 @@ def _host(
             files[own] = _encoded(raw[port], arrays[port.name], own)
     if path := options.preview:
         files[path] = encode_image(stretched(arrays[saved[0].name]), path.suffix.lower())
-    return Product(arrays=arrays, files=files, figures=figures)
+    return Product(arrays=arrays, files=files, figures=figures) | probes.product()
 
 
 def _read(source: ArrayOrFile, role: str, shape: tuple[int, ...]) -> Array:

@@ -30,6 +30,7 @@ class Ran(Result):
     """With the model as backend, the four fields about the Verilog are None; on a board, two are.
 
     If the Verilog and the model disagree, `mismatch` says where, and there are no outputs.
+    `probes` describes each of a kernel's probes. Their images are in `arrays`, even then.
     """
 
     backend: str
@@ -38,6 +39,7 @@ class Ran(Result):
     cycles: int | None
     cycles_per_second: float | None
     figures: Mapping[str, Any]
+    probes: Mapping[str, Any]
     files: list[str]
     parameters: dict[str, Any]
     arrays: Mapping[str, Array] = field(repr=False)
@@ -99,7 +101,7 @@ def run(
     try:
         product = entry.host(inputs, options, device)
     except MismatchError as error:
-        product, mismatch = Product(arrays={}, files={}), str(error)
+        product, mismatch = error.evidence or Product(arrays={}, files={}), str(error)
     write_files(product.files)
     return Ran(
         backend=where.backend,
@@ -110,6 +112,7 @@ def run(
         if device.cycles and device.seconds
         else None,
         figures=product.figures,
+        probes=product.probes,
         files=list(map(str, product.files)),
         parameters=device.parameters.as_dict(),
         arrays=product.arrays,
