@@ -11,7 +11,7 @@ from amaranth.lib import wiring
 
 from rasterloom.boards.counting import count_cells
 from rasterloom.boards.origins import Origins
-from rasterloom.boards.report import Report, read_report, with_path
+from rasterloom.boards.report import LatePath, Report, read_report, with_path
 from rasterloom.boards.routed import FILES, Routed
 from rasterloom.boards.synthesis import synthesise
 from rasterloom.gen.errors import ToolError
@@ -56,11 +56,12 @@ def implement(
     seed: int = 1,
     pinned: Pinned | None = None,
     ports: wiring.Signature | None = None,
+    late_paths: bool = False,
 ) -> Report:
     """Synthesise, and on a part that nextpnr knows, pack; then, if asked to and it fits, route.
 
     Unless it is `pinned` to a board, it is a block by itself, and its `ports` are timed if they are
-    given. Every step is cached by its inputs.
+    given. With `late_paths`, all that miss the clock are traced. Each step is cached by its inputs.
     """
     netlist = synthesise(verilog.text, top, target, alone=not pinned)
     options = ("--freq", f"{clock_mhz:g}", "--seed", str(seed), "--timing-allow-fail")
@@ -74,14 +75,17 @@ def implement(
     def run(*options: str) -> Report:
         folder = _nextpnr(netlist, target, pinned, "Placing", *options)
         written, port_timing = json.loads((folder / "report.json").read_text()), None
-        if mistimed or ports:
+        late: tuple[LatePath, ...] = ()
+        if mistimed or ports or late_paths:
             routed = Routed(folder, module)
             if mistimed and (path := routed.multiplier_path()):
                 written = with_path(written, path, clock_mhz)
             port_timing = routed.port_timing(ports) if ports else None
+            if late_paths:
+                late = tuple(LatePath.of(e, origins) for e in routed.paths_over(1000 / clock_mhz))
         report = read_report(written, origins, flip_flops, clock_mhz)
         layout = folder / "layout" if pinned and report.fmax_mhz else None
-        return replace(report, layout=layout, port_timing=port_timing)
+        return replace(report, layout=layout, port_timing=port_timing, late_paths=late)
 
     packed = _nextpnr(netlist, target, pinned, "Packing", "--pack-only") / "report.json"
     report = read_report(json.loads(packed.read_text()), origins, flip_flops, clock_mhz)

@@ -14,7 +14,7 @@ import serial
 from rasterloom.gen.core import Core, VideoCore
 from rasterloom.gen.errors import InputError, ToolError
 from rasterloom.gen.options import Options, option
-from rasterloom.gen.parameters import identifying
+from rasterloom.gen.parameters import has_delay_factors, identifying
 from rasterloom.gen.progress import advance
 from rasterloom.hdl.link.bridge import ANSWER_BYTES, VERSION, Kind
 from rasterloom.hdl.link.transport import END, ESCAPE, ESCAPED, LARGEST_REQUEST, PACKET_BYTES, RESET
@@ -43,6 +43,7 @@ def require_streams(core: Core) -> VideoCore:
 def identity(core: VideoCore) -> int:
     """Equal for cores that give equal results, once their registers are written."""
     ignored = {"top", "target", "clock", *(s.name for s in core.settings if len(s.values) > 1)}
+    ignored |= {"delay_factors"} if has_delay_factors(core.parameters) else set()
     fixed = {n: each for n, each in identifying(core.parameters).items() if n not in ignored}
     return zlib.crc32(json.dumps([core.name, fixed], sort_keys=True).encode())
 

@@ -32,6 +32,22 @@ class Step(NamedTuple):
     ns: float
 
 
+class LatePath(NamedTuple):
+    """One that misses the clock. `sources` are the lines that it passes after its first net."""
+
+    ns: float
+    sources: tuple[str, ...]
+
+    @classmethod
+    def of(cls, path: list[dict[str, Any]], origins: Origins) -> "LatePath":
+        first = next((each["net"] for each in path if each["net"]), "")
+        signals = [origins.of_net(each["net"]) for each in path if each["net"] != first]
+        # A path into a memory ends in no register, and may be one net long.
+        signals.append(origins.of_register(path[-1]["to"]["cell"]))
+        named = [*filter(None, signals)] or [*filter(None, [origins.of_net(first)])]
+        return cls(sum(each["delay"] for each in path), tuple(origins.sources[n] for n in named))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     """What a design takes of a part and, if it was routed, how fast it runs."""
@@ -40,6 +56,7 @@ class Report:
     fmax_mhz: float | None = None
     late: str | None = None  # which clock it does not reach, and by how much
     critical_path: tuple[Step, ...] = ()
+    late_paths: tuple[LatePath, ...] = ()  # slowest first, if they were asked for
     port_timing: PortTiming | None = None
     obstacle: str | None = None  # why the design does not fit
     layout: Path | None = None  # of a board's design, from which its bitstream is packed

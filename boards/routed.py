@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,10 +10,11 @@ from amaranth.lib import wiring
 
 from rasterloom.boards.mac16 import time_multiplier
 from rasterloom.boards.origins import net_bit
-from rasterloom.boards.timing import Pin, TimingGraph, duration
+from rasterloom.boards.timing import Pin, TimedPath, TimingGraph, duration
 
 # The files that `Routed` reads, by the option that has nextpnr write each.
 FILES = {"--sdf": "delays.sdf", "--write": "routed.json"}
+_MOST_PATHS = 500
 
 
 class PortTiming(NamedTuple):
@@ -51,6 +53,15 @@ class Routed:
         path = self._graph.longest(self._graph.clock_to_out, self._graph.setup)
         if self._multipliers.isdisjoint(pin.cell for pin, _ in path):
             return []
+        return self._segments(path)
+
+    def paths_over(self, ns: float) -> list[list[dict[str, Any]]]:
+        """The slowest path to each register that takes longer, slowest first, in the same form."""
+        paths = self._graph.slowest_first(self._graph.clock_to_out, self._graph.setup)
+        late = takewhile(lambda path: duration(path) > ns, paths)
+        return [*map(self._segments, islice(late, _MOST_PATHS))]
+
+    def _segments(self, path: TimedPath) -> list[dict[str, Any]]:
         return [
             {"delay": ns, "net": self._nets["input"].get(pin, ""), "to": {"cell": pin.cell}}
             for pin, ns in path

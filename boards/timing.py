@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from graphlib import TopologicalSorter
 from typing import NamedTuple, TypeAlias
 
@@ -59,20 +59,24 @@ class TimingGraph:
 
     def longest(self, starts: Mapping[Pin, float], ends: Mapping[Pin, float]) -> TimedPath:
         """The slowest path, with the time that its start and its end add; empty if none exists."""
+        return next(self.slowest_first(starts, ends), [])
+
+    def slowest_first(
+        self, starts: Mapping[Pin, float], ends: Mapping[Pin, float]
+    ) -> Iterator[TimedPath]:
+        """The slowest path to each end that has any."""
         arrival, before = dict(starts), {}
         for pin in TopologicalSorter(self.arcs).static_order():
             for source, ns in self.arcs.get(pin, {}).items():
                 if source in arrival and arrival[source] + ns > arrival.get(pin, -1):
                     arrival[pin], before[pin] = arrival[source] + ns, source
         reached = [pin for pin in ends if pin in arrival]
-        if not reached:
-            return []
-        pin = max(reached, key=lambda each: arrival[each] + ends[each])
-        path = [(pin, ends[pin])]
-        while pin in before:
-            path.append((pin, self.arcs[pin][before[pin]]))
-            pin = before[pin]
-        return [(pin, starts[pin]), *reversed(path)]
+        for pin in sorted(reached, key=lambda each: -arrival[each] - ends[each]):
+            path = [(pin, ends[pin])]
+            while pin in before:
+                path.append((pin, self.arcs[pin][before[pin]]))
+                pin = before[pin]
+            yield [(pin, starts[pin]), *reversed(path)]
 
 
 def _unescaped(name: str) -> str:

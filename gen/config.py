@@ -1,7 +1,9 @@
-"""Reads parameters from a TOML file."""
+"""Reads and writes parameters as TOML."""
 
+import json
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +47,7 @@ def read_config(path: Path, core: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in document.items():
         is_table = isinstance(value, dict) and (key.lower() != "unroll" or core == "unroll")
-        if is_table and key.lower() != core:
+        if is_table and key.lower() != core.lower():
             raise InputError(f"{path} has a table [{key}]; name it [{core}] or remove that line")
         for written, each in value.items() if is_table else [(key, value)]:
             name = written.lower().lstrip("-").replace("-", "_")
@@ -62,3 +64,24 @@ def read_config(path: Path, core: str) -> dict[str, Any]:
             "correct it or upgrade"
         )
     return values
+
+
+def config_text(core: str, parameters: Mapping[str, Any], *, seed: int) -> str:
+    """What `read_config` reads as these `parameters`, and the `seed`."""
+    lines = [f"version = {FORMAT_VERSION}", f"seed = {seed}", ""]
+    lines += [f"[{_key(core)}]"] * (core not in ("version", "seed"))
+    given = {name: each for name, each in parameters.items() if each is not None}
+    lines += [f"{_key(name.replace('_', '-'))} = {_value(each)}" for name, each in given.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"\w[\w-]*", name, re.ASCII) else _value(name)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_key(k)} = {_value(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

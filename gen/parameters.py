@@ -10,6 +10,8 @@ import numpy as np
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_identifier
+from rasterloom.gen.model.factors import checked_factors, factors_of
+from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.options import Options, flag, option, suggestion
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import Setting
@@ -57,6 +59,13 @@ class Parameters(Options):
     )
     target: str = option("ecp5-85f", "part to pipeline for", choices=tuple(TARGETS))
     clock: float = option(100.0, "clock to pipeline for, in MHz", limits=(1, 500))
+    delay_factors: str = option(
+        "",
+        "how many times slower than modelled some statements are, as `synth --close` finds: "
+        "function.variable=1.5,...",
+        gather=checked_factors,
+        added=True,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -159,6 +168,17 @@ class Parameters(Options):
     def checksum(self) -> int:
         """The value of the `id` register, by which software knows that it has the right core."""
         return zlib.crc32(json.dumps(identifying(self), sort_keys=True).encode())
+
+
+def has_delay_factors(parameters: Parameters) -> bool:
+    """False if a kernel's own argument has taken that name."""
+    return parameters.options()["delay_factors"].added
+
+
+def technology_for(parameters: Parameters) -> Technology:
+    """What a core with these is pipelined for."""
+    factors = factors_of(parameters.delay_factors) if has_delay_factors(parameters) else {}
+    return replace(TARGETS[parameters.target].technology(parameters.clock), factors=factors)
 
 
 def identifying(parameters: Parameters) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from amaranth.lib import wiring
 from rasterloom.gen.core import Core
 from rasterloom.gen.job.circuit import JOB_STATUS, Engine, JobShell, LoopNest
 from rasterloom.gen.job.parameters import JobParameters
+from rasterloom.gen.parameters import technology_for
 from rasterloom.gen.passes.multipliers import multiplier_budget
-from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import START, Setting, settings_layout
 from rasterloom.hdl.axi.top import prefixed
 from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
@@ -64,7 +64,7 @@ class JobCore(Core):
             self.nests,
             parameters.bus,
             settings=settings_layout(self.settings),
-            technology=TARGETS[parameters.target].technology(parameters.clock),
+            technology=technology_for(parameters),
         )
 
     def top(self) -> JobShell:

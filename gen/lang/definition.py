@@ -39,6 +39,7 @@ _TAKEN = "output preview backend config json help seed simulator case waves rout
 _TAKEN += " port baud board program testbench id status irq_enable frames hold"
 _TAKEN += " folder input colormap dvi_black dvi_white camera_divider"
 _TAKEN += " fps verify jobs scheduler fpga_watts cpu_watts"
+_GIVING_WAY = {name for name, each in KernelParameters.options().items() if each.added}
 
 
 class Kernel:
@@ -110,7 +111,8 @@ class Kernel:
                 self._check_type(name, kind, () if name in self.inputs else each.default)
             if name in self.inputs or (field := self._option(name, each.default)) is None:
                 continue
-            if hasattr(KernelParameters, name) or name in _TAKEN.split() or name != name.lower():
+            ours = hasattr(KernelParameters, name) and name not in _GIVING_WAY
+            if ours or name in _TAKEN.split() or name != name.lower():
                 raise self._mistake(
                     f"`{name}` is taken, or not in lower case; rename that argument"
                 )
@@ -157,7 +159,8 @@ class Kernel:
         With probes that are `watched` it is only ever simulated, and need not meet the clock.
         """
         types = {name: self.types.get(name) for name in self.inputs}
-        own = self._signature.parameters.keys() & parameters.options()
+        options = parameters.options()
+        own = {n for n in self._signature.parameters.keys() & options if not options[n].added}
 
         def body(traced: dict[str, Pixels]) -> dict[str, Pixels]:
             given = {name: getattr(parameters, name) for name in own} | traced

@@ -34,11 +34,10 @@ from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.probes import Probe, named
 from rasterloom.gen.lang.tables import in_memory, registers
 from rasterloom.gen.lang.types import LARGEST_BITS, Type
-from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters
+from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters, technology_for
 from rasterloom.gen.passes.geometry import Extent
 from rasterloom.gen.passes.multipliers import multiplier_budget
 from rasterloom.gen.passes.retiming import SlowLoopError
-from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import Setting, settings_layout
 from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.video import Channel, VideoPort, pixel_of, video
@@ -188,7 +187,7 @@ class Design:
             self._values,
             joined(inputs),
             settings=settings_layout(settings),
-            technology=TARGETS[parameters.target].technology(parameters.clock),
+            technology=technology_for(parameters),
             schedule=schedule,
             late=self._late,
         )

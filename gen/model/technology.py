@@ -1,12 +1,13 @@
 """What the pipeliner knows of a chip: how long operations and wires take, and its multipliers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import log2, sqrt
 from typing import TypeAlias
 
 from rasterloom.gen.ir.graph import Node, Op
+from rasterloom.gen.model.factors import statement
 from rasterloom.gen.model.logic import cells
 
 # A larger table goes into a block of memory.
@@ -61,7 +62,10 @@ class Wires:
 
 @dataclass(frozen=True, kw_only=True)
 class Technology:
-    """A chip and a clock to build for, and about how large the design is."""
+    """A chip and a clock to build for, and about how large the design is.
+
+    `factors` are on the delays of some statements' operations, which routes have shown to be slow.
+    """
 
     clock_mhz: float
     delays: Delays
@@ -69,6 +73,7 @@ class Technology:
     wires: Wires
     cells: float = 0
     block_rams: float = 0
+    factors: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def holding(self, nodes: Sequence[Node]) -> "Technology":
         """For a design of these `nodes`."""
@@ -82,12 +87,13 @@ class Technology:
         return replace(tight, delays=replace(self.delays, register=self.delays.register + across))
 
     @property
-    def _side(self) -> float:
+    def side(self) -> float:
         return sqrt(self.cells / 1000)
 
     @property
-    def _overhead(self) -> float:
-        return self.delays.register + self.delays.logic * self.wires.span * self._side
+    def overhead(self) -> float:
+        """The nanoseconds that a stage takes with no logic."""
+        return self.delays.register + self.delays.logic * self.wires.span * self.side
 
     @property
     def _to_memory(self) -> float:
@@ -96,11 +102,11 @@ class Technology:
     @property
     def budget(self) -> float:
         """The nanoseconds of logic that fit between two registers."""
-        return 1000 / self.clock_mhz / MARGIN - self._overhead
+        return 1000 / self.clock_mhz / MARGIN - self.overhead
 
     def mhz(self, logic: float) -> float:
         """The clock that so many nanoseconds of `logic` allow."""
-        return 1000 / (round(logic, 6) + self._overhead)
+        return 1000 / (round(logic, 6) + self.overhead)
 
     def fan_out(self, loads: int) -> float:
         """How much longer a wire is for having so many `loads`."""
@@ -117,6 +123,10 @@ class Technology:
 
     def delay(self, node: Node) -> float:
         """From a node's operands to its value; for a memory, from the clock edge between them."""
+        factor = self.factors.get(statement(node), 1) if self.factors else 1
+        return factor * self._modelled(node)
+
+    def _modelled(self, node: Node) -> float:
         if is_memory_read(node):
             return self.delays.memory + self._to_memory
         if node.op is Op.WRITE:
@@ -126,7 +136,7 @@ class Technology:
         loads = [node.lanes // each.lanes for each in node.operands if not each.timeless]
         if node.op is Op.SELECT and not node.operands[0].timeless:
             loads[0] *= node.range.width
-        return delay * (1 + self.wires.growth * self._side) + self.fan_out(max(loads, default=1))
+        return delay * (1 + self.wires.growth * self.side) + self.fan_out(max(loads, default=1))
 
     def _operator(self, node: Node) -> float:
         delays, wires = self.delays, self.wires

@@ -26,7 +26,7 @@ class Schedule:
     """`stage[node]` is when a node takes its operands. `outputs` are registered after `depth`.
 
     Its value follows after its `latency`, which for an elastic delay is negative. `needed[node]` is
-    the last stage that uses the value.
+    the last stage that uses the value, and `delay[node]` the nanoseconds that it was allowed.
     """
 
     outputs: list[Node]
@@ -35,6 +35,8 @@ class Schedule:
     latency: dict[Node, int]
     needed: dict[Node, int]
     depth: int
+    delay: dict[Node, float]
+    technology: Technology
 
     def ready(self, node: Node) -> int:
         """The first stage that has the node's value."""
@@ -97,7 +99,7 @@ class _Scheduler:
         self.nodes = [node for node in reachable(outputs) if not node.timeless]
         self.outputs = {node for node in outputs if not node.timeless}
         self.units = components(self.nodes, close)
-        technology = technology.holding(self.nodes)
+        self.technology = technology = technology.holding(self.nodes)
         self.budget, self.setup = technology.budget, technology.setup
         self.delay = {node: technology.delay(node) for node in self.nodes}
         self.delay |= {n: max(self.budget, self.delay[n]) for n in self.nodes if n.op is Op.ROUTE}
@@ -147,7 +149,8 @@ class _Scheduler:
             for node in self.nodes
         }
         needed |= {node: max(needed[node], self.depth + 1) for node in self.outputs}
-        return Schedule(self.roots, self.nodes, self.stage, self.latency, needed, self.depth)
+        placed = self.roots, self.nodes, self.stage, self.latency, needed, self.depth
+        return Schedule(*placed, self.delay, self.technology)
 
     def ready(self, node: Node) -> int:
         return self.stage[node] + self.latency[node]

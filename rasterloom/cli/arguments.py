@@ -112,10 +112,11 @@ def _run_flags(parser: _Parser, entry: Entry | None) -> None:
 
 
 def _synth_flags(parser: _Parser, entry: Entry | None) -> None:
-    from rasterloom.verbs.synth import LineOptions, SynthOptions
+    from rasterloom.verbs.synth import LineOptions, RoutingOptions
 
     parser.add_argument("--no-route", dest="route", action="store_false", help="area only; quick")
-    parser.add_options(SynthOptions, "routing")
+    parser.add_argument("-o", "--output", metavar="FILE", help="of --close; else TOP.closed.toml")
+    parser.add_options(RoutingOptions, "routing")
     parser.add_options(LineOptions, "area")
 
 

@@ -142,9 +142,16 @@ def _probe(name: str, facts: Mapping[str, Any]) -> dict[str, Any]:
 
 @_renders
 def _synthesised(result: Synthesised) -> Iterator[str]:
+    if len(result.attempts) > 1:
+        tried = [e | {"delay_factors": e["delay_factors"] or None} for e in result.attempts]
+        yield from (*_records(tried), "")
+    if len(result.seeds) > 1:
+        seeds = [{**each, "seed": str(each["seed"])} for each in result.seeds]
+        yield from (*_records([*seeds, {"seed": "median", "fmax_mhz": result.median_mhz}]), "")
     rows = [("part", result.part), *_usage(result)]
     if result.fmax_mhz:
         cycles = "cycles a frame" + ", estimated" * result.cycles_estimated
+        rows += [("seed", str(result.seed))] * bool(result.attempts)
         rows += [("Fmax, MHz", result.fmax_mhz), (cycles, result.cycles_per_frame)]
         rows += [("frames a second", result.fps)]
         rows += [(_label(key), value) for key, value in result.throughput.items()]

@@ -78,7 +78,7 @@ def work_out(
         announce(f"Working out {len(missing)} of {len(designs)} designs")
         # A catalogue core goes by its name, and a user's kernel by value.
         task = partial(_task, work, entry if entry.own else entry.name, rest)
-        with _executor(options, len(missing)) as executor:
+        with workers_for(options, len(missing)) as executor:
             pending = {executor.submit(task, p.as_dict()): each for each, p in missing.items()}
             for done, future in enumerate(as_completed(pending), 1):
                 points[pending[future]] = point = json.dumps(future.result())
@@ -97,7 +97,8 @@ def _store(point: str, folder: Path) -> None:
 
 
 @contextmanager
-def _executor(options: BatchOptions, tasks: int) -> Iterator[Executor]:
+def workers_for(options: BatchOptions, tasks: int) -> Iterator[Executor]:
+    """Processes for so many `tasks`, which end with the block."""
     if options.scheduler:
         with _cluster(options.scheduler) as executor:
             yield executor

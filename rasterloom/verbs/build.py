@@ -21,8 +21,8 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import flag, option
 from rasterloom.gen.parameters import ImageParameters, Parameters
 from rasterloom.gen.targets import TARGETS
-from rasterloom.verbs.request import File, request
-from rasterloom.verbs.synth import Implemented, SynthOptions
+from rasterloom.verbs.request import File, SynthOptions, request
+from rasterloom.verbs.synth import Implemented
 
 BOARDS = boards()
 # The parameters that take each resource, in the order in which to try lowering them.

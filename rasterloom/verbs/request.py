@@ -11,10 +11,15 @@ from rasterloom.gen.atomic import note_input
 from rasterloom.gen.config import read_config
 from rasterloom.gen.core import Core
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.options import Options, option
 from rasterloom.gen.progress import warn
 from rasterloom.sim.formats.parameters import with_files_read
 
 File: TypeAlias = str | os.PathLike[str]
+
+
+class SynthOptions(Options):
+    seed: int = option(1, "nextpnr's seed", limits=(0, (1 << 31) - 1))
 
 
 def request(
@@ -37,18 +42,29 @@ def choices(
     if entry.own:
         note_input(entry.own.file)  # which a caller may have imported long before
 
-    def checked(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-        read = with_files_read(entry.parameters, values, folder, sample_format)
-        return entry.parameters.checked(read)
+    stored, _ = configured(entry, config, sample_format)
+    return stored | _checked(entry, given, Path(), sample_format)
 
-    stored = {}
-    if config is not None:
-        written = read_config(Path(config), entry.name)
-        try:
-            stored = checked(written, Path(config).parent)
-        except InputError as error:
-            raise InputError(f"{config}: {error}") from None
-    return stored | checked(given, Path())
+
+def configured(
+    entry: Entry, config: File | None, sample_format: str | None = None
+) -> tuple[dict[str, Any], int | None]:
+    """The checked parameters in `config`, and its seed for nextpnr, if it has one."""
+    if config is None:
+        return {}, None
+    written = read_config(Path(config), entry.name)
+    try:
+        seed = SynthOptions(seed=written.pop("seed")).seed if "seed" in written else None
+        return _checked(entry, written, Path(config).parent, sample_format), seed
+    except InputError as error:
+        raise InputError(f"{config}: {error}") from None
+
+
+def _checked(
+    entry: Entry, values: Mapping[str, Any], folder: Path, sample_format: str | None
+) -> dict[str, Any]:
+    read = with_files_read(entry.parameters, values, folder, sample_format)
+    return entry.parameters.checked(read)
 
 
 def exported(entry: Entry, chosen: Mapping[str, Any]) -> Core:

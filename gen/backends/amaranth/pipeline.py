@@ -1,6 +1,8 @@
 """A traced function as a stream component."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from amaranth.hdl import Assert, Module, Mux, Signal
@@ -13,11 +15,25 @@ from rasterloom.gen.ir.expr import Operand
 from rasterloom.gen.ir.records import layout_of, leaves, symbols
 from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.passes.order import scheduled
+from rasterloom.gen.passes.schedule import Schedule
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.layouts import places, wires
 from rasterloom.hdl.stream.queue import Queue
 
 NO_SETTINGS = data.StructLayout({"none": 1})
+
+_elaborated: ContextVar[list[Schedule]] = ContextVar("elaborated")
+
+
+@contextmanager
+def elaborated_schedules() -> Iterator[list[Schedule]]:
+    """Gathers those of the pipelines that are elaborated meanwhile."""
+    found: list[Schedule] = []
+    token = _elaborated.set(found)
+    try:
+        yield found
+    finally:
+        _elaborated.reset(token)
 
 
 class Kept(NamedTuple):
@@ -85,6 +101,7 @@ class Pipeline(wiring.Component):
         return max(self.read_after_write - distance, 0)
 
     def elaborate(self, platform: Any) -> Module:
+        _elaborated.get([]).append(self.schedule)
         m = Module()
         m.submodules.queue = queue = self._queue
         wiring.connect(m, queue.o, wiring.flipped(self.o))

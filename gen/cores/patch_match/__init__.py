@@ -7,8 +7,7 @@ from rasterloom.gen.core import VideoCore
 from rasterloom.gen.cores.patch_match.array import SCORE_BITS, datapath
 from rasterloom.gen.cores.patch_match.parameters import PatchParameters
 from rasterloom.gen.cores.patch_match.sequencer import Sequencer
-from rasterloom.gen.parameters import LARGEST_SIDE
-from rasterloom.gen.targets import TARGETS
+from rasterloom.gen.parameters import LARGEST_SIDE, technology_for
 from rasterloom.hdl.axi.settings import settings_layout
 from rasterloom.hdl.stream.chain import output_of
 from rasterloom.hdl.video import Channel, VideoPort
@@ -31,7 +30,7 @@ def generate(p: PatchParameters) -> VideoCore:
     layout = settings_layout(p.settings())
     inputs = tuple(VideoPort(name, f"s_axis_{name}", _row(p)) for name in INPUTS)
     sequencer = Sequencer(p, joined(inputs), settings=layout)
-    technology = TARGETS[p.target].technology(p.clock)
+    technology = technology_for(p)
     array = Pipeline(
         partial(datapath, p), output_of(sequencer), technology=technology, settings=layout
     )

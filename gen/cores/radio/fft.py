@@ -16,8 +16,7 @@ from rasterloom.gen.cores.radio.complex import Complex, channels, whole_bytes
 from rasterloom.gen.ir import Expr, Loop, Range, Record, Store, pack, previous
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
-from rasterloom.gen.targets import TARGETS
+from rasterloom.gen.parameters import LARGEST_SIDE, Parameters, technology_for
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import VideoPort
@@ -63,7 +62,7 @@ def generate(p: FftParameters) -> VideoCore:
         "transform": Pipeline(
             partial(_datapath, p),
             sequencer.o.payload.shape(),
-            technology=TARGETS[p.target].technology(p.clock),
+            technology=technology_for(p),
         ),
     }
     return VideoCore.of(

@@ -23,7 +23,7 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import Expr, Loop, Range, Record, maximum, previous, total, where
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.options import option
-from rasterloom.gen.targets import TARGETS
+from rasterloom.gen.parameters import technology_for
 from rasterloom.hdl.axi.settings import settings_layout
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.pad import Pad
@@ -118,7 +118,7 @@ def generate(p: PilotParameters) -> VideoCore:
         "detector": Pipeline(
             partial(_datapath, p),
             sequencer.o.payload.shape(),
-            technology=TARGETS[p.target].technology(p.clock),
+            technology=technology_for(p),
             settings=settings_layout(p.settings()),
         ),
     }

@@ -29,7 +29,7 @@ from rasterloom.gen.ir import (
     where,
 )
 from rasterloom.gen.ir.expr import confine
-from rasterloom.gen.targets import TARGETS
+from rasterloom.gen.parameters import technology_for
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.hdl.video.shell import joined
 
@@ -49,7 +49,7 @@ def generate(p: TimingParameters) -> VideoCore:
     search = Pipeline(
         partial(_datapath, p),
         stepped(p, joined(inputs)),
-        technology=TARGETS[p.target].technology(p.clock),
+        technology=technology_for(p),
     )
     sequencer = Sequencer(p, joined(inputs), bubbles=search.bubbles())
     return VideoCore.of(

@@ -13,8 +13,8 @@ from rasterloom.gen.cores.radio.trellis.datapaths import backward, forward, fram
 from rasterloom.gen.cores.radio.trellis.parameters import TrellisParameters
 from rasterloom.gen.cores.radio.trellis.plan import Plan
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.parameters import technology_for
 from rasterloom.gen.passes.multipliers import multiplier_budget
-from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.stream.chain import output_of
 from rasterloom.hdl.stream.latency import Latency, Rate
 from rasterloom.hdl.stream.reverse import Reverse
@@ -27,7 +27,7 @@ _MOST_WORDS = 1 << 20
 
 @multiplier_budget()
 def generate(p: TrellisParameters) -> VideoCore:
-    plan, technology = Plan(p), TARGETS[p.target].technology(p.clock)
+    plan, technology = Plan(p), technology_for(p)
     slots, size = plan.slots, p.trellis.dimensions
     if p.passes * len(slots) > _MOST_WORDS:
         raise InputError(

@@ -1,0 +1,183 @@
+"""Several seeds, delay factors, and the loop that learns them from routes."""
+
+import json
+import statistics
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rasterloom
+from benchmarks import tight_kernels
+from rasterloom.boards.report import LatePath, Report, Usage
+from rasterloom.gen.calibration import Calibration, Camera
+from rasterloom.gen.config import config_text
+from rasterloom.gen.targets import RESOURCES
+from rasterloom.kernel import kernel, recur, u8
+from rasterloom.verbs import closing
+from rasterloom.verbs.request import request
+from rasterloom.video import VideoEntry
+
+SMALL = {"width": 16, "height": 4, "control": "none"}
+CLOCK = 80
+
+
+@kernel
+def ramp(image: u8) -> u8:
+    bright = abs(image - 100) + (image >> 2)
+    return abs(bright - 50) >> 1
+
+
+@kernel
+def square(image: u8) -> u8:
+    return (image * image) >> 8
+
+
+@kernel
+def near(image: u8) -> u8:
+    return recur(lambda last: abs(abs(last - image) - 9), dx=-1)
+
+
+@kernel
+def far(image: u8) -> u8:
+    return recur(lambda last: abs(abs(last - image) - 9), dx=-4)
+
+
+def latency(core, **given):
+    return rasterloom.estimate(core, **SMALL, **given).latency_cycles
+
+
+def test_a_factor_adds_stages_to_the_statement_that_it_names_and_to_no_other():
+    plain = latency(ramp, clock=50)
+    assert latency(ramp, clock=50, delay_factors="ramp.bright=6") > plain
+    assert latency(ramp, clock=50, delay_factors="ramp.dark=6") == plain
+
+
+@pytest.mark.parametrize(
+    ("core", "factors"), [(square, {"square": 5}), (far, {"far": 4})], ids=["multiplier", "loop"]
+)
+def test_factors_change_the_latency_and_not_the_results(core, factors):
+    assert latency(core, clock=60, delay_factors=factors) > latency(core, clock=60)
+    checked = rasterloom.simulate(
+        core,
+        simulator="icarus",
+        case="random_input_and_stalls",
+        clock=60,
+        delay_factors=factors,
+        **SMALL,
+    )
+    assert checked.ok
+    assert checked.passed
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--delay-factors a", "function.variable=1.5"),
+        ("--delay-factors a=0.5", "1 to 16"),
+        ("--delay-factors a*/=2", "function.variable=1.5"),
+        ("--delay-factors a=2,a=3", "names a twice"),
+        ("--seeds 0", "use 1 to 64"),
+        ("--seeds 2 --seed 2147483647", "out of range"),
+        ("--close --no-route", "needs routes"),
+        ("--seeds 2 --target xc7z020", "only counted"),
+        ("-o a.toml", "give --close"),
+        ("--close --config a.toml -o a.toml", "a.toml"),
+        ("--config b.toml", "b.toml: --seed"),
+    ],
+)
+def test_a_bad_request_is_refused_before_any_tool_runs(cli, words, message):
+    Path("a.toml").write_text("clock = 90")
+    Path("b.toml").write_text("seed = -1")
+    ran = cli("synth", "conv2d", *words.split())
+    assert ran.status == 2
+    assert message in ran.err
+    assert "Yosys" not in ran.err
+
+
+def test_the_file_holds_arrays_and_calibrations(tmp_path):
+    lens = Camera(matrix=(500, 0, 320, 0, 500, 240, 0, 0, 1), distortion=(-0.1, 0, 0, 0, 0))
+    for core, given in {
+        "conv2d": {"window": "2x2", "kernel": np.array([[1, -2], [3, 4]])},
+        "rectify": {"calibration": Calibration((lens,), (640, 480))},
+    }.items():
+        entry, chosen = request(core, None, given)
+        p = entry.parameters.resolve(chosen)
+        text = config_text(core, {name: p.as_dict()[name] for name in given}, seed=3)
+        (tmp_path / "a.toml").write_text(text)
+        assert entry.parameters.resolve(request(core, tmp_path / "a.toml", {})[1]) == p
+
+
+@pytest.fixture
+def router(monkeypatch, tmp_path):
+    """In place of nextpnr: each route reaches the next of `clocks`, by a path to `line`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(VideoEntry, "simulated_cycles", lambda *_: None)
+
+    def install(core, clocks, line=None):
+        clocks, code = iter(clocks), core.__wrapped__.__code__
+        source = f"{code.co_filename}:{code.co_firstlineno + line}" if line else "shell.py:1"
+
+        def implement(verilog, *, clock_mhz, **_):
+            report = Report(usage=dict.fromkeys(RESOURCES, Usage(1, 2)), fmax_mhz=next(clocks))
+            if report.fmax_mhz >= clock_mhz:
+                return report
+            path = LatePath(1000 / report.fmax_mhz, (source,))
+            return replace(report, late="it is late", late_paths=(path,))
+
+        monkeypatch.setattr(closing, "implement", implement)
+
+    return install
+
+
+def test_the_saved_file_gives_synth_its_parameters_and_its_seed(router):
+    router(ramp, [55, 70, 70, 70], line=3)
+    closed = rasterloom.synth(ramp, clock=60, close=True, seed=5, **SMALL)
+    assert closed.ok
+    assert closed.files == ["ramp.closed.toml"]
+    assert "ramp.bright=" in closed.parameters["delay_factors"]
+    again = rasterloom.synth(ramp, config="ramp.closed.toml")
+    assert (again.parameters, again.seed) == (closed.parameters, 5)
+    assert rasterloom.synth(ramp, config="ramp.closed.toml", seed=1).seed == 1
+
+
+@pytest.mark.parametrize(
+    ("core", "line", "cause"),
+    [(ramp, None, "in the shell"), (near, 2, "in the loop"), (square, 2, "one operation")],
+    ids=["shell", "loop", "operation"],
+)
+def test_a_path_that_no_schedule_cures_is_named_with_a_cure(router, core, line, cause):
+    router(core, [40.5, 41.5, 39, 39, 39], line)
+    closed = rasterloom.synth(core, clock=60, close=True, **SMALL)
+    assert cause in closed.problem
+    assert f"--clock {int(closed.fmax_mhz)}" in closed.problem
+    assert closed.fmax_mhz == max(each["fmax_mhz"] for each in closed.attempts)
+    assert not closed.files
+    assert not [*Path().iterdir()]
+
+
+@pytest.mark.full
+def test_a_design_that_misses_its_clock_is_closed_and_made_again_elsewhere(cli):
+    core = f"{tight_kernels.__file__}:checksum"
+    flags = f"--target ice40-hx8k --control none --width 16 --height 4 --clock {CLOCK}".split()
+    closed = cli("synth", core, *flags, "--close", "--json").json
+    first, *_, last = closed["attempts"]
+    assert first["fmax_mhz"] < CLOCK <= last["fmax_mhz"] == closed["fmax_mhz"]
+
+    Path("elsewhere").mkdir()
+    words = ["generate", core, "--config", "../checksum.closed.toml", "-o", ".", "--json"]
+    printed = subprocess.check_output([sys.executable, "-m", "rasterloom", *words], cwd="elsewhere")
+    assert json.loads(printed)["parameters"] == closed["parameters"]
+    here = rasterloom.generate(core, **closed["parameters"]).texts["checksum.v"]
+    assert Path("elsewhere/checksum.v").read_text() == here
+
+    routed = cli("synth", core, "--config", "checksum.closed.toml", "--seeds", 3, "--json").json
+    clocks = {each["seed"]: each["fmax_mhz"] for each in routed["seeds"]}
+    assert [*clocks] == [1, 2, 3]
+    assert clocks[1] == closed["fmax_mhz"]
+    assert len({*clocks.values()}) > 1
+    assert routed["fmax_mhz"] == routed["median_mhz"] == statistics.median(clocks.values())
+    assert clocks[routed["seed"]] == routed["fmax_mhz"]
