@@ -1,19 +1,21 @@
 """Charges each cell of a synthesised design to a line of Python.
 
-Synthesis keeps the names of registers, memories and some other wires. A cell that drives one of
-those goes to that wire's owner, and any other to its nearest readers.
+A cell whose output equals a net of the Verilog goes to that net's owner, and any other cell to its
+nearest readers.
 """
 
 import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rasterloom.boards.counting import cost
 from rasterloom.boards.flow import packed_netlist
 from rasterloom.boards.origins import net_bit
 from rasterloom.boards.report import CELL_TYPES
-from rasterloom.boards.synthesis import synthesise
+from rasterloom.boards.signatures import equal_nets, wired
+from rasterloom.boards.synthesis import plain_gates, synthesise
 from rasterloom.gen.attribution import SHELL, Shares, charged_to_readers
 from rasterloom.gen.export.verilog import Verilog
 from rasterloom.gen.targets import Target
@@ -23,20 +25,38 @@ def cells_by_line(verilog: Verilog, top: str, target: Target) -> Shares:
     """Of the very cells that `implement` counts for a block: nextpnr's, or else Yosys's."""
     folder = synthesise(verilog.text, top, target, alone=True)
     module = json.loads((folder / "netlist.json").read_text())["modules"][top]
-    nets = module["netnames"]
-    # A net has a name in every module that it passes, and the shell only passes a line's on.
-    names = sorted(nets.keys() & verilog.owners, key=lambda n: (verilog.owners[n] != SHELL, n))
-    of_bit = {bit: verilog.owners[name] for name in names for bit in nets[name]["bits"]}
+    gates = json.loads(plain_gates(verilog.text, top).read_text())["modules"][top]
+    of_gate = _written_owners(gates, verilog.owners)
+    of_bit = {
+        net: of_gate[gate] for net, gate in equal_nets(module, gates).items() if gate in of_gate
+    }
     cells = module["cells"]
     if target.device:
         [packed] = json.loads(packed_netlist(folder, target).read_text())["modules"].values()
         cells, of_bit = packed["cells"], _renumbered(of_bit, module, packed)
 
-    owners, found = _owners(cells, of_bit), defaultdict[str, Counter[str]](Counter)
+    owners, found = _owners(cells, of_bit), defaultdict[str, Any](Counter)
+    words = {
+        name: Counter(of_gate[bit] for bit in bits if bit in of_gate)
+        for name, bits in _memory_data(gates, "$memrd").items()
+    }
     for name, cell in cells.items():
-        used: Any = _packed_cost(cell) if target.device else cost(cell["type"], target)
-        found[owners.get(name, SHELL)].update(used)
+        used = _packed_cost(cell) if target.device else cost(cell["type"], target)
+        # A memory's blocks are named after it, and each may hold any bits of its word.
+        payers = words.get(re.sub(r"(\.\d+)+(\$.*|_RAM)?$", "", name))
+        payers = payers or Counter([owners.get(name, SHELL)])
+        for payer, bits in payers.items():
+            found[payer].update({each: n * bits / payers.total() for each, n in used.items()})
     return found
+
+
+def _memory_data(gates: Mapping[str, Any], port: str) -> dict[str, list[Any]]:
+    """The nets of the word at each memory's read or write `port`, by the memory's name."""
+    return {
+        cell["parameters"]["MEMID"].lstrip("\\"): cell["connections"]["DATA"]
+        for cell in gates["cells"].values()
+        if cell["type"].startswith(port)
+    }
 
 
 def _renumbered(
@@ -58,18 +78,26 @@ def _packed_cost(cell: Mapping[str, Any]) -> dict[str, int]:
     return used
 
 
-def _owners(cells: Mapping[str, Any], of_bit: Mapping[Any, str]) -> dict[str, str]:
-    def bits(name: str, direction: str) -> Iterator[int]:
-        cell = cells[name]
-        for pin, wired in cell["connections"].items():
-            if cell.get("port_directions", {}).get(pin) == direction:
-                yield from (each for each in wired if isinstance(each, int))
+def _written_owners(gates: Mapping[str, Any], owners: Mapping[str, str]) -> dict[Any, str]:
+    """The owner of each net of the Verilog's own `gates`, given those of its wires by name."""
+    nets, cells = gates["netnames"], gates["cells"].values()
+    # A net has a name in every module that it passes, and the shell only passes a line's on.
+    names = sorted(nets.keys() & owners, key=lambda name: (owners[name] != SHELL, name))
+    named = {bit: owners[name] for name in names for bit in nets[name]["bits"]}
+    inputs = {bit: [*wired(cell, "input")] for cell in cells for bit in wired(cell, "output")}
+    written = _memory_data(gates, "$memwr")
+    for name, word in _memory_data(gates, "$memrd").items():
+        for read, stored in zip(word, written.get(name, ()), strict=False):
+            inputs[read].append(stored)
+    return charged_to_readers(named, lambda bit: inputs.get(bit, ()))
 
-    drivers = {bit: name for name in cells for bit in bits(name, "output")}
+
+def _owners(cells: Mapping[str, Any], of_bit: Mapping[Any, str]) -> dict[str, str]:
+    drivers = {bit: name for name, cell in cells.items() for bit in wired(cell, "output")}
     named = {}
-    for name in cells:
-        if votes := Counter(of_bit[bit] for bit in bits(name, "output") if bit in of_bit):
+    for name, cell in cells.items():
+        if votes := Counter(of_bit[bit] for bit in wired(cell, "output") if bit in of_bit):
             named[name] = votes.most_common(1)[0][0]
     return charged_to_readers(
-        named, lambda name: (drivers[bit] for bit in bits(name, "input") if bit in drivers)
+        named, lambda name: (drivers[bit] for bit in wired(cells[name], "input") if bit in drivers)
     )

@@ -66,3 +66,20 @@ def synthesise(text: str, top: str, target: Target, *, alone: bool) -> Path:
         yosys.run("-q", "-l", "yosys.log", "-p", script, cwd=folder)
 
     return cache.cached(cache.folder_for("netlists", text, script, yosys.version), build)
+
+
+def plain_gates(text: str, top: str) -> Path:
+    """A netlist of the Verilog as it is written, in single gates, with every wire's name."""
+    yosys, text = tools.require("yosys"), without_comments(text)
+    script = (
+        f"read_verilog core.v; hierarchy -top {top}; proc; techmap t:* t:$mul %d; opt_expr; "
+        "opt_clean; setattr -unset src; flatten; opt_clean; write_json gates.json"
+    )
+
+    def build(folder: Path) -> None:
+        announce("Tracing the cells to their lines with Yosys")
+        (folder / "core.v").write_text(text)
+        yosys.run("-q", "-p", script, cwd=folder)
+
+    folder = cache.cached(cache.folder_for("netlists", text, script, yosys.version), build)
+    return folder / "gates.json"

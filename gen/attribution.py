@@ -36,19 +36,22 @@ _AGENTS = (
 _SHELL = tuple(str(_PACKAGE / each) for each in ("hdl", _BACKEND, "gen/job"))
 
 
-class Carrier(tuple[str, int]):
-    """The file and line of a signal that is charged to its readers."""
+class _Charged(tuple[str, int]):
+    to: str | None
 
 
-class Control(tuple[str, int]):
-    """The file and line of a signal that is the shell's, wherever it was made."""
+def charged(source: tuple[str, int], to: str | None) -> tuple[str, int]:
+    """The same `src_loc`, for a signal that has another owner than it would suggest."""
+    marked = _Charged(source)
+    marked.to = to
+    return marked
 
 
 def owner(source: tuple[str, int]) -> str | None:
     """`file:line` or `SHELL`, for a signal's `src_loc`. None if its readers are charged."""
-    if isinstance(source, Control):
-        return SHELL
-    if isinstance(source, Carrier) or source[0].startswith(_AGENTS):
+    if isinstance(source, _Charged):
+        return source.to
+    if source[0].startswith(_AGENTS):
         return None
     return SHELL if source[0].startswith(_SHELL) else "{}:{}".format(*source)
 
@@ -69,7 +72,7 @@ def charged_to_readers(
     return found
 
 
-def breakdown(shares: Shares, totals: Mapping[str, int]) -> dict[str, list[dict[str, Any]]]:
+def breakdown(shares: Shares, totals: Mapping[str, int]) -> dict[str, Any]:
     """The `lines` and the `functions`, largest first, in whole numbers that add up to `totals`."""
     names = [*{SHELL: None, **shares}]
     columns = {

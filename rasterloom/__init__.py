@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rasterloom.verbs.generate import generate
     from rasterloom.verbs.listing import list_cores
     from rasterloom.verbs.registers import registers
+    from rasterloom.verbs.report import report
     from rasterloom.verbs.run import run
     from rasterloom.verbs.simulate import simulate
     from rasterloom.verbs.sweep import sweep
@@ -33,6 +34,7 @@ __all__ = [
     "generate",
     "list_cores",
     "registers",
+    "report",
     "run",
     "simulate",
     "sweep",

@@ -14,7 +14,7 @@ from rasterloom.gen.progress import announce
 from rasterloom.gen.toolchain import cache
 
 # The parts of the package that no circuit comes from.
-_NO_GENERATORS = ("boards/", "cli/", "fusesoc/", "gen/model/area/", "sim/", "verbs/")
+_NO_GENERATORS = ("boards/", "cli/", "fusesoc/", "gen/model/area/", "page/", "sim/", "verbs/")
 # A whole line of comment, unless it is an order to a tool.
 _COMMENT = re.compile(r"^ *//(?! *(verilator|synthesis|synopsys|pragma) ).*\n", re.MULTILINE)
 

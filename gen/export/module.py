@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import networkx as nx
 
-from rasterloom.gen.attribution import Carrier, owner
+from rasterloom.gen.attribution import charged, owner
 from rasterloom.gen.export import statements
 from rasterloom.gen.export.cells import BITWISE, Cells, outputs
 from rasterloom.gen.export.expressions import Expressions, Wire, literal
@@ -97,8 +97,8 @@ class ModuleWriter:
         ports, head = self._header()
         for wire in (*self._ports, *self._declared, *(s.wire for s in ordered if s.wire)):
             self._sources[path := wire.name.strip("\\ ")] = "{}:{}".format(*wire.source)
-            if charged := owner(wire.source):
-                self._owners[path] = charged
+            if payer := owner(wire.source):
+                self._owners[path] = payer
         lines = ["(", *indented(ports), ");", *indented(head + body)]
         text = "\n".join([*lines, "endmodule", ""])
         ways = [(way, wire) for wire, way in self._ports.items()]
@@ -137,7 +137,7 @@ class ModuleWriter:
                         yield way, wire
         for way, rest in wanted.items():
             for _, run in groupby(enumerate(sorted(rest)), lambda each: each[1] - each[0]):
-                yield way, Wire(way[:-3], tuple(net for _, net in run), Carrier(scope.source))
+                yield way, Wire(way[:-3], tuple(net for _, net in run), charged(scope.source, None))
 
     def _own(self, wire: Wire, *, any_name: bool = False) -> Wire:
         """Names a wire that is driven here. An output with its nets and its name is that wire."""
@@ -196,7 +196,7 @@ class ModuleWriter:
             self._sources |= {f"{name}.{path}": at for path, at in inner.sources.items()}
             self._owners |= {f"{name}.{path}": at for path, at in inner.owners.items()}
         # What a module gives has its own name and line inside it.
-        outside, results = Carrier(source) if inner and inner.sources else source, {}
+        outside, results = charged(source, None) if inner and inner.sources else source, {}
         for way, pin, nets in pins:
             if way == "output" and nets:
                 results[pin] = wire = self._own(Wire(f"{name}_{pin}", nets, outside), any_name=True)

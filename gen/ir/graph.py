@@ -294,6 +294,7 @@ class Words:
     forwarded: int = 0  # how much of that is owed to forwarding
     whole: int = 0  # the depth of the store of which it is a bank
     write: Node | None = None
+    cause: Source | None = None  # the line to charge for it, if not those that read it
 
     @property
     def in_flip_flops(self) -> bool:

@@ -13,7 +13,7 @@ from rasterloom.gen.ir.expr import (
     unpack,
     where,
 )
-from rasterloom.gen.ir.graph import Axis, DatapathError, Delay, Node, Op, Range, Words
+from rasterloom.gen.ir.graph import Axis, DatapathError, Delay, Node, Op, Range, Source, Words
 
 _LEAST_BANK, _LEAST_BANK_BITS = 1024, 1 << 16
 DEEPEST_BANK = 1 << 14  # A block RAM has this many words at its narrowest.
@@ -104,6 +104,10 @@ class Store:
         self._banks = [
             Words(each, distance, whole=depth) for each in _banked(depth, self._word.width)
         ]
+
+    def charge_to(self, cause: Source) -> None:
+        for bank in self._banks:
+            bank.cause = cause
 
     def _places(self, address: Expr) -> list[tuple[Words, Expr, Expr]]:
         """Each bank, the address in it, and whether it is the one."""

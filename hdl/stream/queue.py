@@ -31,18 +31,18 @@ class Queue(StreamBlock):
 
     def __init__(self, layout: Any, *, depth: int = 0, reserve: int = 0) -> None:
         # RAM comes in powers of two, and such a ring needs no logic to wrap round.
-        self._words = 1 << (depth + reserve + _PASSING - 1).bit_length()
+        self.words = 1 << (depth + reserve + _PASSING - 1).bit_length()
         self._reserve = reserve
-        self._width = Shape.cast(layout).width
+        self.width = Shape.cast(layout).width
         super().__init__(layout, layout, almost_full=Out(1, init=1))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.ram = ram = Ram(self._width, self._words)
-        head, tail, level = (Signal(range(self._words), name=n) for n in ("head", "tail", "level"))
+        m.submodules.ram = ram = Ram(self.width, self.words)
+        head, tail, level = (Signal(range(self.words), name=n) for n in ("head", "tail", "level"))
         fetched = Signal()
         left = Signal()
-        payload = Signal(self._width, reset_less=True)
+        payload = Signal(self.width, reset_less=True)
 
         push = self.i.valid & self.i.ready
         output_free = self.o.ready | ~self.o.valid
@@ -73,7 +73,7 @@ class Queue(StreamBlock):
             m.d.sync += level.eq(level + (left.replicate(len(level)) | 1))
         # One word stays empty, and one more beat may enter before a register can say no.
         m.d.sync += [
-            self.i.ready.eq(level < self._words - 2),
-            self.almost_full.eq(level >= self._words - 2 - self._reserve),
+            self.i.ready.eq(level < self.words - 2),
+            self.almost_full.eq(level >= self.words - 2 - self._reserve),
         ]
         return m

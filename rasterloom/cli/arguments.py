@@ -136,6 +136,16 @@ def _estimate_flags(parser: _Parser, entry: Entry | None) -> None:
     parser.add_options(LineOptions, "area")
 
 
+def _report_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.report import ReportOptions
+
+    named = " and ".join(entry.inputs) if entry else "the core's inputs"
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=f"{named}, for a run's pictures")
+    parser.add_options(ReportOptions, "page")
+    if entry:
+        parser.add_options(entry.run_options, "files of the run")
+
+
 def _sweep_flags(parser: _Parser, entry: Entry | None) -> None:
     from rasterloom.verbs.sweep import SweepOptions
 
@@ -210,6 +220,12 @@ _COMMANDS = {
         "predict area, cycles and memory bandwidth, with no tool run",
         "hor-diff --unroll 16 --clock 100 --value-bits 64 --memory paper",
     ),
+    "report": _Command(
+        "report",
+        _report_flags,
+        "write one page with the area of each line, the pipeline and a run",
+        "stereo left.png right.png --disparities 32 -o report.html",
+    ),
     "sweep": _Command(
         "sweep",
         _sweep_flags,
@@ -255,7 +271,8 @@ def parse(words: Sequence[str]) -> Callable[[], Result]:
     command.add_flags(parser, entry)
     if entry:
         parser.add_options(entry.parameters, f"parameters of {entry.name}")
-        parser.usage = f"%(prog)s {entry.name}{' INPUT...' * (name == 'run')} [options]"
+        inputs = {"run": " INPUT...", "report": " [INPUT...]"}.get(name, "")
+        parser.usage = f"%(prog)s {entry.name}{inputs} [options]"
 
     arguments = parser.parse(rest)
     arguments.pop("json", None)

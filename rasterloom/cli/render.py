@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rasterloom.verbs.explore import Explored
     from rasterloom.verbs.listing import Listing
     from rasterloom.verbs.registers import Writes
+    from rasterloom.verbs.report import Reported
     from rasterloom.verbs.result import Result
     from rasterloom.verbs.run import Ran
     from rasterloom.verbs.simulate import Simulated
@@ -209,6 +210,12 @@ def _estimated(result: Estimated) -> Iterator[str]:
     yield from _by_line(result)
     if result.problem:
         yield f"It would not fit {result.parameters['target']}: {result.problem}."
+
+
+@_renders
+def _reported(result: Reported) -> Iterator[str]:
+    if result.problem:
+        yield f"FAILED: {result.problem}"
 
 
 @_renders

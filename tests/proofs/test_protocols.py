@@ -226,8 +226,8 @@ PROOFS = {
         "no_overflow",
         Queue,
         "elaborate",
-        "self._words - 2 - self._reserve",
-        "self._words - 1 - self._reserve",
+        "self.words - 2 - self._reserve",
+        "self.words - 1 - self._reserve",
     ),
     any_input: ("whole_frames", Framer, "_position", "rows == 2", "rows == 3"),
     good_frames: (

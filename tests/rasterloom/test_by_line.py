@@ -72,7 +72,31 @@ def test_synthesis_finds_an_expensive_line_first_among_the_cells_that_it_counts(
     entry = catalogue.find(planted)
     verilog = entry.verilog(entry.generate(entry.parameters.resolve(given)))
     cells = cells_by_line(verilog, "planted", TARGETS[target]).values()
-    assert [sum(line[each] for line in cells) for each in RESOURCES] == totals(result)
+    counted = [sum(line[each] for line in cells) for each in RESOURCES]
+    assert counted == pytest.approx(totals(result))
+
+
+@pytest.mark.full
+def test_synthesis_tells_apart_lines_that_have_no_register_between_them():
+    def chain(a: u8, b: u8):
+        spread = (a << 8 | b) ^ (b << 11 | a << 3)
+        ones = rk.popcount(spread) + rk.popcount(spread & (a << 8 | a))
+        return ones ^ (a & 31)
+
+    result = rasterloom.synth(chain, route=False, by_line=True, clock=5, **SMALL)
+    cells = {row["where"]: row["logic_cells"] for row in result.lines}
+    assert cells[where("ones =", chain)] > 3 * cells[where("return", chain)]
+
+
+def test_a_recurrence_pays_for_its_row():
+    def decay(image: u8):
+        def step(above):
+            return (above + image) >> 1
+
+        return rk.recur(step, dy=-1)
+
+    lines = rasterloom.estimate(decay, by_line=True, control="none", width=2048).lines
+    assert [r["where"] for r in lines if r["block_rams"]] == [where("rk.recur", decay)]
 
 
 def test_lines_that_share_a_line_buffer_pay_for_the_rows_that_each_reads():

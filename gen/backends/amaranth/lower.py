@@ -7,7 +7,7 @@ from typing import Any
 from amaranth.hdl import Assert, Cat, Const, Module, Shape, Signal, Value
 from amaranth.lib.memory import Memory
 
-from rasterloom.gen.attribution import Carrier, Control
+from rasterloom.gen.attribution import SHELL, charged
 from rasterloom.gen.backends.amaranth.modules import Block
 from rasterloom.gen.backends.amaranth.naming import Names, identifier
 from rasterloom.gen.backends.amaranth.partition import Part, partition
@@ -60,7 +60,7 @@ class Stages:
 
         stages = max([schedule.depth, *schedule.stage.values()])
         valid: Any = Signal(name="valid")
-        valid.src_loc = Control(valid.src_loc)
+        valid.src_loc = charged(valid.src_loc, SHELL)
         self.valid = [entering, *shift_register(m, entering, stages, named_after=valid, initial=0)]
 
         nodes = [node for node in schedule.nodes if node.op not in _VIEWS]
@@ -294,10 +294,18 @@ class Stages:
 
 def _signal(node: Node, name: str, shape: Shape, initial: int | None = None) -> Signal:
     signal = Signal(shape, name=name, init=initial, reset_less=initial is None)
-    # An input has no line of its own, and a line buffer is there for the windows that read it.
-    carries = node.op in (Op.INPUT, Op.SETTING) or node.source.variable in (ROWS_READ, ROWS_WRITTEN)
-    signal.src_loc = (Carrier if carries else tuple)(node.source[:2])  # type: ignore[attr-defined]
+    signal.src_loc = _location(node)  # type: ignore[attr-defined]
     return signal
+
+
+def _location(node: Node) -> tuple[str, int]:
+    """An input has no line of its own, and a line buffer is there for whatever reads it."""
+    at = node.source[:2]
+    if node.op is Op.READ and node.detail.cause:
+        return charged(at, str(node.detail.cause))
+    if node.op in (Op.INPUT, Op.SETTING) or node.source.variable in (ROWS_READ, ROWS_WRITTEN):
+        return charged(at, None)
+    return at
 
 
 def _resized(value: Value, shape: Shape) -> Value:

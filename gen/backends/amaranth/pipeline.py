@@ -57,6 +57,7 @@ class Pipeline(wiring.Component):
 
     Attributes:
         latency: from a beat entering to its result being offered.
+        traced: the results as their author wrote them, before any pass.
         schedule: the graph, and the stage of each node.
         read_after_write: the most cycles that a paced `Store` needs from a write to its read.
     """
@@ -81,8 +82,8 @@ class Pipeline(wiring.Component):
         result = function(symbols(layout, "beat"), symbols(settings, "settings", steady=True))
         value, keep = result if isinstance(result, Kept) else (result, 1)
         output_layout = layout_of(value)
-        roots = [each.node for each in leaves([keep, value])]
-        self.schedule = scheduled(roots, technology, most_bits=LARGEST_LOAD)
+        self.traced = [each.node for each in leaves([keep, value])]
+        self.schedule = scheduled(self.traced, technology, most_bits=LARGEST_LOAD)
 
         in_flight = self.schedule.depth + 2  # with the registers at either end
         self._queue = Queue(output_layout, depth=0, reserve=in_flight + burst * (burst > 1))

@@ -108,6 +108,7 @@ def stencil(
         pipeline = Pipeline(
             program.datapath, whole, technology=technology, settings=settings, burst=burst
         )
+    pipeline.traced = [each.node for each in leaves([*outputs.values()])]
     # Between the write of a line buffer's word and its read lie the line's other beats.
     wait, others = pipeline.bubbles(), max(shortest - early - 1, 0)
     stages["sequencer"] = sequencer = RasterSequencer(

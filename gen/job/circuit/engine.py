@@ -71,10 +71,10 @@ class Engine(wiring.Component):
             stages = nest.stages(data.StructLayout(beat), settings, technology)
             return Chain(stages, settings=settings)
 
-        self._nests, self._datapaths = nests, [datapath(nest) for nest in nests]
+        self._nests, self.datapaths = nests, [datapath(nest) for nest in nests]
         self.bubbles = [
             chain.stages["datapath"].bubbles(nest.beats) if nest.carried else 0
-            for nest, chain in zip(nests, self._datapaths, strict=True)
+            for nest, chain in zip(nests, self.datapaths, strict=True)
         ]
         self._reading = _shared([nest.reads for nest in nests])
         self._writing = _shared([nest.writes for nest in nests])
@@ -96,7 +96,7 @@ class Engine(wiring.Component):
     def latency(self, number: int, *, width: int) -> int:
         """The cycles of a nest that go to filling its pipelines, apart from those in the ports."""
         walkers = (w for (w, _), u in zip(self._readers, self._reading, strict=True) if number in u)
-        nest, wait = self._nests[number], self._datapaths[number].latency
+        nest, wait = self._nests[number], self.datapaths[number].latency
         held = Rate(pixels_per_beat=nest.lanes).cycles(wait, width + -width % nest.strip)
         return max(each.latency.cycles for each in walkers) + held + nest.lag
 
@@ -114,7 +114,7 @@ class Engine(wiring.Component):
                 counters.append(walker)
         m.d.comb += [each.i.valid.eq(1) for each in counters]
         m.d.comb += [each.settings.eq(self.settings) for each in counters]
-        m.d.comb += [each.settings.eq(self.settings) for each in self._datapaths]
+        m.d.comb += [each.settings.eq(self.settings) for each in self.datapaths]
 
         running = self._running(m)
         self._feed(m, running)
@@ -146,14 +146,14 @@ class Engine(wiring.Component):
                 wiring.connect(m, source, skid.i)
                 values[number] = skid.o
         fed = (each.valid | ~need for each, need in zip(values, tick.p.needs, strict=True))
-        m.d.comb += tick.ready.eq(Cat(*fed, *(d.i.ready for d in self._datapaths), ~waiting).all())
+        m.d.comb += tick.ready.eq(Cat(*fed, *(d.i.ready for d in self.datapaths), ~waiting).all())
         m.d.comb += moving.eq(tick.valid & tick.ready)
         for source, need, users in zip(values, tick.p.needs, self._reading, strict=True):
             m.d.comb += source.ready.eq(moving & need)
             for number, buffer in users.items():
-                lanes = self._datapaths[number].i.payload[buffer.name]
+                lanes = self.datapaths[number].i.payload[buffer.name]
                 m.d.comb += [a.eq(b) for a, b in zip(lanes, source.payload, strict=True)]
-        for nest, datapath, chosen in zip(self._nests, self._datapaths, running, strict=True):
+        for nest, datapath, chosen in zip(self._nests, self.datapaths, running, strict=True):
             m.submodules[re.sub(r"\W", "_", nest.name)] = datapath
             m.d.comb += datapath.i.valid.eq(moving & chosen)
 
@@ -167,9 +167,9 @@ class Engine(wiring.Component):
     def _drain(self, m: Module, running: Value) -> None:
         """A result leaves when every writer has room."""
         room = Cat(port.values.ready for _, port in self._writers).all()
-        m.d.comb += [each.o.ready.eq(room) for each in self._datapaths]
+        m.d.comb += [each.o.ready.eq(room) for each in self.datapaths]
         for (_, port), users in zip(self._writers, self._writing, strict=True):
-            outputs: Mapping[int, Any] = {n: self._datapaths[n].o for n in users}
+            outputs: Mapping[int, Any] = {n: self.datapaths[n].o for n in users}
             results = {n: outputs[n].payload[buffer.name] for n, buffer in users.items()}
             offered = Cat(outputs[n].valid & results[n].keep for n in users).any()
             m.d.comb += port.values.valid.eq(offered & room)

@@ -43,8 +43,8 @@ class _Rows:
                 f"a word of this line buffer has {bits:,} bits, and {WIDEST_VALUE:,} is the limit; "
                 "use less --unroll, or a window of fewer rows"
             )
-        self._store = Store(ranges, depth=address.range.hi + 1, distance=distance)
-        word = iter(self._store.read(address))
+        self.store = Store(ranges, depth=address.range.hi + 1, distance=distance)
+        word = iter(self.store.read(address))
         self._held = [
             [unpack_lanes(next(word), bounds, axes) for _ in range(rows)]
             for bounds, axes, rows in streams
@@ -54,7 +54,7 @@ class _Rows:
     def _write(self, address: Expr, values: Iterable[Expr], when: Expr) -> None:
         pairs = zip(values, self._fields, strict=True)
         words = [pack_lanes(value, field.bounds, field.axes) for value, field in pairs]
-        self._store.write(address, words, when=when)
+        self.store.write(address, words, when=when)
 
 
 class LineBuffer(_Rows):

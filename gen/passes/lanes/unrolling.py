@@ -104,11 +104,16 @@ class Lanes:
             if rows and not is_place(node):
                 early = self._alignment.read_ahead.get(node, 0)
                 groups[self._lags[node], self._strides(node), self._own(node), early].append(node)
+        loop_taps = (n for n in self._geometry.nodes if isinstance(n.detail, frames.Feedback))
+        recurs = {tap.operands[0]: tap.source for tap in loop_taps if tap.detail.rows}
         for (lag, strides, own, early), nodes in groups.items():
             rows_of = self._alignment.rows
             streams = [self._stream(node, ceil(rows_of[node] / strides[ROWS])) for node in nodes]
             with attributed_to(nodes[0].source):
                 buffer = LineBuffer(self._raster, lag, strides, streams, own=own, read_ahead=early)
+            # The line that asks for the row above is not the one that reads it, in the step.
+            if len(causes := {recurs.get(node) for node in nodes}) == 1 and (cause := causes.pop()):
+                buffer.store.charge_to(cause)
             self._buffers |= {node: (buffer, index) for index, node in enumerate(nodes)}
         return [*groups.values()]
 
