@@ -20,6 +20,7 @@ from rasterloom.gen.passes.schedule import Schedule
 from rasterloom.hdl.delay import is_tapped
 
 _NO_LOGIC = WIRING | {Op.GATHER, Op.UNPACK, Op.NEXT}
+_LONGEST_PAUSE = 3  # stages, within one row
 
 
 @dataclass(eq=False)
@@ -51,8 +52,8 @@ def dataflow(schedule: Schedule) -> list[Row]:
     for node in filter(data.__contains__, schedule.nodes):
         if key := _group(node):
             members[key].append(node)
-    row_of = {}
-    for nodes in members.values():
+    row_of, groups = {}, [use for each in members.values() for use in _uses(each, schedule)]
+    for nodes in groups:
         row_of |= dict.fromkeys(nodes, _row(nodes, schedule))
 
     def feeding(nodes: Iterable[Node]) -> list[Row]:
@@ -71,7 +72,7 @@ def dataflow(schedule: Schedule) -> list[Row]:
     graph: nx.DiGraph[Row] = nx.DiGraph()
     graph.add_nodes_from([*row_of.values(), output])
     graph.add_edges_from((each, output) for each in feeding(schedule.outputs))
-    for nodes in members.values():
+    for nodes in groups:
         row, operands = row_of[nodes[0]], (each for node in nodes for each in wired.pred[node])
         graph.add_edges_from((each, row) for each in feeding(operands) if each is not row)
 
@@ -94,6 +95,18 @@ def _group(node: Node) -> Hashable:
     if node.op in _NO_LOGIC or node.source.variable in (ROWS_READ, ROWS_WRITTEN):
         return None
     return None if node.op is Op.WRITE else ("line", node.source[:2])
+
+
+def _uses(nodes: list[Node], schedule: Schedule) -> list[list[Node]]:
+    """A line that works at times far apart, as in a function called twice, has a row for each."""
+    if nodes[0].op is Op.INPUT or _shape(nodes[0]):
+        return [nodes]
+    uses: list[list[Node]] = []
+    for node in sorted(nodes, key=schedule.stage.__getitem__):
+        if not uses or schedule.stage[node] - schedule.stage[uses[-1][-1]] > _LONGEST_PAUSE:
+            uses.append([])
+        uses[-1].append(node)
+    return uses
 
 
 def _shape(node: Node) -> int:
