@@ -53,4 +53,8 @@ if not TYPE_CHECKING:
         """Each is imported when first used, so that a simulator's process loads no generators."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"rasterloom.{_HOMES.get(name, f'verbs.{name}')}"), name)
+        from rasterloom.gen.tracebacks import public
+
+        found = getattr(import_module(f"rasterloom.{_HOMES.get(name, f'verbs.{name}')}"), name)
+        globals()[name] = found if isinstance(found, type) else public(found, __name__)
+        return globals()[name]

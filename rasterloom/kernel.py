@@ -1,6 +1,7 @@
 """The kernel language: write an image algorithm as a function. docs/kernels.md describes it."""
 
 from collections.abc import Callable
+from inspect import isfunction
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.lang import *  # noqa: F403
 from rasterloom.gen.lang.context import current
 from rasterloom.gen.lang.pixels import lift
+from rasterloom.gen.tracebacks import public
 from rasterloom.sim.formats.parameters import with_files_read
 from rasterloom.video import VideoEntry
 
@@ -44,3 +46,5 @@ def core(name: str, **parameters: Any) -> Callable[..., Any]:
 
 
 _INHERITED = ("width", "height", "target", "clock", "border", "border_value", "fold")
+
+globals().update({n: public(f, __name__) for n in __all__ if isfunction(f := globals()[n])})

@@ -37,7 +37,7 @@ class NamedAxis(Pixels):
         return self.named.size
 
     def __repr__(self) -> str:
-        return f"<axis {self.named.name}>"
+        return f"<axis {self.named.name} of {len(self)}>"
 
     def _is_no_number(self, *_: Any, **__: Any) -> NoReturn:
         name = self.named.name

@@ -22,6 +22,7 @@ from rasterloom.gen.identifiers import (
 )
 from rasterloom.gen.ir import DatapathError, Record
 from rasterloom.gen.ir.graph import WIDEST_VALUE, Source, attributed_to
+from rasterloom.gen.lang import display
 from rasterloom.gen.lang.context import current, is_tracing, tracing
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.library import fixed
@@ -31,6 +32,7 @@ from rasterloom.gen.lang.samples import natural_format, require_real, to_frame, 
 from rasterloom.gen.lang.types import Type
 from rasterloom.gen.options import option
 from rasterloom.gen.parameters import LEAST_WIDTH
+from rasterloom.gen.tracebacks import UserFramesOnly
 
 _WIDEST_REGISTER = 31
 _LARGEST_FRACTION = 960  # so that a float holds any value of a port or a register
@@ -60,6 +62,7 @@ class Kernel:
     def __getnewargs__(self) -> tuple[bool]:
         return (True,)  # so that unpickling gets an instance from `__new__`
 
+    @UserFramesOnly()
     def __init__(
         self,
         function: Any = None,
@@ -202,7 +205,8 @@ class Kernel:
 
     def __call__(self, /, *arguments: Any, **options: Any) -> Any:
         if not is_tracing():
-            return self._on_arrays(arguments, options)
+            with UserFramesOnly():
+                return self._on_arrays(arguments, options)
         if "border" in options and "border" not in self._signature.parameters:
             with tracing(dataclasses.replace(current(), border=options.pop("border"))):
                 return self(*arguments, **options)
@@ -289,6 +293,12 @@ class Kernel:
         if [*results] == ["result"]:
             return results["result"]
         return tuple(results.values()) if "out0" in results else results
+
+    def __repr__(self) -> str:
+        return display.kernel_text(self, self._signature, self._source)
+
+    def _repr_html_(self) -> str:
+        return display.kernel_html(self, self._signature, self._source)
 
     def _mistake(self, message: str) -> InputError:
         return InputError(f"{self._source}: {message}")

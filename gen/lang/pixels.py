@@ -18,7 +18,7 @@ from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import Rounding, align
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Coefficient, Margins, frame_op
 from rasterloom.gen.ir.graph import Axis, require_budget, require_width
-from rasterloom.gen.lang import scalars
+from rasterloom.gen.lang import display, scalars
 from rasterloom.gen.lang.context import current, is_tracing, trace
 from rasterloom.gen.lang.promotion import (
     LITERAL,
@@ -367,7 +367,10 @@ class Pixels(NDArrayOperatorsMixin):
         raise DatapathError("a pixel is no key of a dict or set; use table() to look it up")
 
     def __repr__(self) -> str:
-        return f"<Pixels of shape {self.shape}>"
+        return display.value_text(self)
+
+    def _repr_html_(self) -> str:
+        return display.value_html(self)
 
 
 def lift(value: Any) -> Pixels:

@@ -1,6 +1,7 @@
 """The types of a kernel's inputs, outputs and run-time parameters."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from math import isfinite, prod
 from numbers import Integral, Real
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 
 from rasterloom.gen.ir import DatapathError, Range
 from rasterloom.gen.ir.graph import require_budget, require_width
+from rasterloom.gen.markup import bit_fields, notebook, table
+from rasterloom.gen.tracebacks import UserFramesOnly
 from rasterloom.hdl.video import Channel, rgb
 
 LARGEST_BITS = 60
@@ -55,6 +58,7 @@ class Type:
         if min(sides, default=1) < 1:
             raise DatapathError(f"the shape {sides} holds no numbers; make each side 1 or more")
 
+    @UserFramesOnly()
     def __getitem__(self, shape: int | tuple[int, ...]) -> "Type":
         return replace(self, shape=shape if isinstance(shape, tuple) else (shape,))
 
@@ -76,10 +80,20 @@ class Type:
         placed = rgb(self.bits) if self.shape == (3,) and not self.names else plain
         return tuple(replace(each, signed=self.signed, fraction=self.fraction) for each in placed)
 
-    def __str__(self) -> str:
-        if self.fraction:
-            return f"Fixed({self.bits}, {self.fraction}{'' if self.signed else ', signed=False'})"
-        return f"{'Int' if self.signed else 'UInt'}({self.bits})"
+    def __repr__(self) -> str:
+        """As it is written."""
+        return type_name(self.bits, self.signed, self.fraction) + f"{[*self.shape] or ''}"
+
+    def _repr_html_(self) -> str:
+        lo, hi, step = (Decimal(each) / Decimal(2) ** self.fraction for each in (*self.range, 1))
+        facts = {"type": self, "range": f"{lo:g} to {hi:g}", "step": f"{step:g}"}
+        return notebook(table(facts.items()), bit_fields(self.bits, self.signed, self.fraction))
+
+
+def type_name(bits: int, signed: bool, fraction: int) -> str:
+    if fraction:
+        return f"Fixed({bits}, {fraction}{'' if signed else ', signed=False'})"
+    return f"{'Int' if signed else 'UInt'}({bits})"
 
 
 def checked_type(value: Any) -> Type:

@@ -8,6 +8,7 @@ import gc
 import json
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from rasterloom.cli.arguments import parse
@@ -16,6 +17,7 @@ from rasterloom.cli.render import render
 from rasterloom.cli.signals import Stopped, stop_on_signals
 from rasterloom.gen.atomic import protecting_inputs
 from rasterloom.gen.errors import InputError, ToolError
+from rasterloom.gen.tracebacks import in_full
 
 _DONE, _CHECK_FAILED, _BAD_INPUT = 0, 1, 2
 _SIGNALLED, _SIGINT, _SIGPIPE = 128, 2, 13  # A shell reports the sum.
@@ -49,6 +51,8 @@ def execute(words: Sequence[str]) -> int:
             with showing_progress():
                 result = call()
     except (InputError, ToolError) as error:
+        if in_full():
+            traceback.print_exc()
         line = " ".join(str(error).splitlines())
     except MemoryError:
         line = None  # There is room to say more once the exception has been let go.

@@ -20,7 +20,7 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.probes import DataFlow, Probe
 from rasterloom.gen.lang.samples import to_integers, to_values
-from rasterloom.gen.lang.types import Type
+from rasterloom.gen.lang.types import type_name
 from rasterloom.gen.options import Options, option, suggestion
 from rasterloom.gen.progress import announce, warn
 from rasterloom.hdl.video import VideoPort
@@ -91,7 +91,8 @@ class Probing:
         designer, self._entry = probing([each.number for each in probes])
         self._design, self._folder = designer(design.parameters), options.probes
         self._ports = dict(zip(probes, self._design.outputs[-len(probes) :], strict=True))
-        self._design.require_size(*frames[0].shape[:2], "with its probes, the image")
+        height, width = self._size = frames[0].shape[:2]
+        self._design.require_size(height, width, "with its probes, the image")
         for each in probes:
             if (numbers := prod(self._shape(each))) > most:
                 cause = f"would be {numbers:,} numbers, and {most:,} is the most"
@@ -155,7 +156,7 @@ class Probing:
     def _gathered(self, seen: dict[Probe, _Seen]) -> Product:
         arrays, files, facts = {}, dict[Path, Content](), {}
         for probe, each in seen.items():
-            port, ends = self._ports[probe], [None, None]
+            port, ends = self._ports[probe], list[float | None]([None, None])
             pixel = self._design.results[port.name].shape
             if each.frame is not None:
                 arrays[probe.name] = values = to_values(each.frame, port, pixel)
@@ -165,11 +166,12 @@ class Probing:
                     partial(_picture, values),
                 )
                 files |= zip(self._paths(probe), contents, strict=False)
-            kinds = (str(Type(c.bits, c.signed, c.fraction)) for c in port.channels)
+            kinds = (type_name(c.bits, c.signed, c.fraction) for c in port.channels)
             facts[probe.name] = {
                 "where": str(probe.source),
                 "type": ", ".join(kinds if probe.pixels.fields else [next(kinds)]),
                 "shape": [*self._shape(probe)],
+                "per_frame": port.per_frame,
                 "least": ends[0],
                 "most": ends[1],
                 "matches_model": not each.difference if each.simulated else None,
@@ -178,7 +180,7 @@ class Probing:
 
     def _shape(self, probe: Probe) -> tuple[int, ...]:
         port = self._ports[probe]
-        size = self._design.size_of(port.name, *self._frames[0].shape[:2])
+        size = self._design.size_of(port.name, *self._size)
         return *(() if port.per_frame else size), *self._design.results[port.name].shape
 
     def _paths(self, probe: Probe) -> list[Path]:

@@ -193,6 +193,7 @@ def test_the_command_saves_the_probes_that_it_is_asked_for(cli, tmp_path):
         "where": "k.py:4",
         "type": "Fixed(8, 1, signed=False)",
         "shape": [10, 16],
+        "per_frame": False,
         "least": IMAGE.min() / 2,
         "most": IMAGE.max() / 2,
         "matches_model": None,
