@@ -40,8 +40,7 @@ class Probe:
         return [each.node for each in self.pixels.values.flat if each.constant is None]
 
     def refusal(self, cause: str, cure: str) -> DatapathError:
-        message = f"the probe {self.name} {cause}; {cure}, or leave it out with --probe NAMES"
-        return DatapathError(message, self.source)
+        return DatapathError(f"the probe {self.name} {cause}; {cure}", self.source)
 
     def output(self) -> Pixels:
         """Its value as a port can carry it, with any named axes last."""

@@ -6,7 +6,8 @@ further outputs, on the same backend. The verdict on the outputs is that of the 
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -89,14 +90,16 @@ class Probing:
         if not probing or not (probes := self._flow.order):
             return
         designer, self._entry = probing([each.number for each in probes])
-        self._design, self._folder = designer(design.parameters), options.probes
+        with _blaming_probes():
+            self._design, self._folder = designer(design.parameters), options.probes
         self._ports = dict(zip(probes, self._design.outputs[-len(probes) :], strict=True))
         height, width = self._size = frames[0].shape[:2]
         self._design.require_size(height, width, "with its probes, the image")
         for each in probes:
             if (numbers := prod(self._shape(each))) > most:
                 cause = f"would be {numbers:,} numbers, and {most:,} is the most"
-                raise each.refusal(cause, "probe a part of it")
+                with _blaming_probes():
+                    raise each.refusal(cause, "probe a part of it")
         check_writable([*options.files("output"), *(f for p in probes for f in self._paths(p))])
 
     def product(self) -> Product:
@@ -128,11 +131,8 @@ class Probing:
 
     def _observed(self) -> tuple[list[_Seen], dict[Probe, _Seen]]:
         announce("Running the kernel with its probes")
-        try:
+        with _blaming_probes():
             found = self._device.unchecked(self._entry, self._frames)
-        except InputError as error:
-            error.args = (f"{error}. The probes cause this; choose fewer with --probe NAMES",)
-            raise
         if isinstance(found, dict):
             pairs = zip(found.items(), self._design.evaluate(self._frames), strict=True)
             seen = [_compared(beats, expected, port) for (port, beats), expected in pairs]
@@ -186,6 +186,16 @@ class Probing:
     def _paths(self, probe: Probe) -> list[Path]:
         suffixes = [".npy"] if self._ports[probe].per_frame else [".npy", ".png"]
         return [self._folder / f"{probe.name}{each}" for each in suffixes if self._folder]
+
+
+@contextmanager
+def _blaming_probes() -> Iterator[None]:
+    """For a refusal of the second core, which the kernel alone did not get."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{error}, or leave probes out with --probe NAMES or --no-probes",)
+        raise
 
 
 def _chosen(design: Design, options: ProbeOptions, device: VideoDevice) -> list[Probe]:

@@ -21,6 +21,10 @@ class _Brief(reprlib.Repr):
         super().__init__()
         self.maxlevel, self.maxstring, self.maxother = 2, 200, 60
 
+    def repr_str(self, text: str, level: int) -> str:
+        lines = len(text.splitlines())
+        return f"<{lines:,} lines>" if lines > 1 else super().repr_str(text, level)
+
     def repr_ndarray(self, array: Array, level: int) -> str:
         return f"<{array.dtype} array of shape {array.shape}>" if array.ndim else str(array)
 
@@ -59,7 +63,8 @@ def _is_image(result: Any, name: str, array: Array) -> bool:
 def page(result: Any) -> str:
     """What the command would print, the pictures, and every key of its JSON in tables."""
     every = tag("details", tag("summary", "every field"), _tabulated(result.as_dict()))
-    return notebook(tag("pre", result), *(figure(*each) for each in pictures(result)), every)
+    printed = tag("pre", result, style="white-space:pre-wrap")
+    return notebook(printed, *(figure(*each) for each in pictures(result)), every)
 
 
 def _tabulated(value: Any) -> Markup | str:

@@ -214,6 +214,11 @@ def test_the_command_saves_the_probes_that_it_is_asked_for(cli, tmp_path):
         (lambda a: a, {"probes": "seen"}, "has no probe; mark a value"),
         (lambda a: probe(a << 60, "wide") >> 60, {}, "wide has 68 bits"),
         (
+            lambda a: (probe(rk.upsample(a), "up"), rk.offset(a, 0, 1, border="valid"))[1],
+            {},
+            "`valid` mixes neither .* or --no-probes",
+        ),
+        (
             lambda a: rk.separately(lambda b: (probe(rk.frame_sum(b), "sum"), b)[1], a),
             {},
             r"sum is inside separately\(\)",
