@@ -1,8 +1,9 @@
 """What every command does with a core between video streams."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from math import ceil, prod
 from typing import Any, TypeAlias
@@ -26,9 +27,9 @@ from rasterloom.sim.bench.steps import Case
 from rasterloom.sim.metrics.mismatches import first_difference
 
 _BATCH_PIXELS = 1 << 22
-# From scenes to the beats of each output, for each.
-_Streamer: TypeAlias = Callable[[Sequence[Sequence[Frame]]], list[list[Beats]]]
 Streams: TypeAlias = dict[VideoPort, Beats]
+# From scenes, and work that can be done meanwhile, to what comes out for each scene.
+_Streamer: TypeAlias = Callable[[Sequence[Sequence[Frame]], Callable[[], object]], list[Streams]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,8 +125,7 @@ class VideoDevice(Device):
         other.parameters = self.parameters
         if not self._rtl:
             return other.process(frames)
-        core = entry.generate(other._generated())
-        return dict(zip(core.outputs, other._streamer(core)([frames])[0], strict=True))
+        return other._streamer()([frames], lambda: None)[0]
 
     def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
         """What comes out of each output, for one frame on each input."""
@@ -135,28 +135,48 @@ class VideoDevice(Device):
     def series(self, scenes: Iterable[Sequence[Frame]]) -> Iterator[Sequence[Frame]]:
         """The same for several scenes of one size, which follow each other with no gap."""
         p, remaining = self.parameters, iter(scenes)
-        core = self._entry.generate(self._generated()) if self._rtl else None
-        stream = self._streamer(core) if core else None
+        stream = self._streamer() if self._rtl else None
         # Each batch is a simulation from reset, so it starts with the frames that a core remembers.
         size, known = max(_BATCH_PIXELS // prod(p.frame), 1) + p.earlier_frames, 0
         batch: list[Sequence[Frame]] = []
         while fresh := [*islice(remaining, size)]:
             batch = batch[len(batch) - known :] + fresh
-            streamed = stream and stream(batch)
-            announce("Running the golden model")
-            for n in range(known, len(batch)):
-                recent = batch[max(n - p.earlier_frames, 0) : n + 1]
-                expected = self._entry.model(p, [frame for scene in recent for frame in scene])
-                yield _checked(core, streamed[n], expected) if core and streamed else expected
+            modelled = [
+                cache(partial(self._modelled, batch[max(n - p.earlier_frames, 0) : n + 1]))
+                for n in range(known, len(batch))
+            ]
+            if stream:
+                streamed = stream(batch, partial(_work_ahead, modelled))[known:]
+                yield from map(_checked, streamed, (each() for each in modelled))
+            else:
+                announce("Running the golden model")
+                yield from (each() for each in modelled)
             known = min(p.earlier_frames, len(batch))
 
-    def _streamer(self, core: VideoCore) -> _Streamer:
-        verilog, settings = self._entry.verilog(core).text, self._retuned(core) | core.enabling
+    def _modelled(self, recent: Sequence[Sequence[Frame]]) -> Sequence[Frame]:
+        return self._entry.model(self.parameters, [frame for scene in recent for frame in scene])
 
-        def stream(scenes: Sequence[Sequence[Frame]]) -> list[list[Beats]]:
-            streamed = runner.stream(core, verilog, scenes, registers=settings)
+    def _streamer(self) -> _Streamer:
+        entry, generated = self._entry, self._generated()
+
+        @cache
+        def prepare(size: tuple[int, ...]) -> runner.Simulation:
+            core = entry.generate(generated)
+            settings = self._retuned(core) | core.enabling
+            return runner.Simulation.of(core, entry.verilog(core).text, size, registers=settings)
+
+        def stream(
+            scenes: Sequence[Sequence[Frame]], meanwhile: Callable[[], object]
+        ) -> list[Streams]:
+            size = scenes[0][0].shape[:2]
+            if entry.own:
+                simulation = prepare(size)
+            else:
+                key = entry.identity(generated), entry.identity(self.parameters), str(size)
+                simulation = runner.Simulation.remembered(partial(prepare, size), *key)
+            streamed = simulation.stream(scenes, meanwhile)
             self._count(streamed.cycles, streamed.seconds)
-            return streamed.scenes
+            return [dict(zip(simulation.outputs, each, strict=True)) for each in streamed.scenes]
 
         return stream
 
@@ -175,10 +195,11 @@ class _BoardDevice(VideoDevice):
         with connect(*self._line, core) as link:
             return replace(p, **{n: link.read(n) for n in p.SIZES if n in core.registers})
 
-    def _streamer(self, core: VideoCore) -> _Streamer:
-        return partial(self._stream, core)
+    def _streamer(self) -> _Streamer:
+        core = self._entry.generate(self._generated())
+        return lambda scenes, _: self._stream(core, scenes)
 
-    def _stream(self, core: VideoCore, scenes: Sequence[Sequence[Frame]]) -> list[list[Beats]]:
+    def _stream(self, core: VideoCore, scenes: Sequence[Sequence[Frame]]) -> list[Streams]:
         announce(f"Sending {len(scenes)} frame{'s' * (len(scenes) > 1)} to {self._line[0]}")
         due, results = core.output_beats(*self.parameters.frame), []
         with connect(*self._line, core) as link:
@@ -188,13 +209,20 @@ class _BoardDevice(VideoDevice):
             for scene in scenes:
                 sent = [to_beats(*each) for each in zip(scene, core.inputs, strict=True)]
                 rows = link.stream(sent[0].marks, [each.data for each in sent], due)
-                results.append([Beats.marked(each[:, 1:], each[:, 0]) for each in rows])
+                received = (Beats.marked(each[:, 1:], each[:, 0]) for each in rows)
+                results.append(dict(zip(core.outputs, received, strict=True)))
         self.checked = True
         return results
 
 
-def _checked(core: VideoCore, found: Sequence[Beats], model: Sequence[Frame]) -> list[Frame]:
-    outputs = list(zip(found, model, core.outputs, strict=True))
+def _work_ahead(cached: Iterable[Callable[[], object]]) -> None:
+    with suppress(Exception):  # It is raised again in its turn, after the results before it.
+        for each in cached:
+            each()
+
+
+def _checked(found: Streams, model: Sequence[Frame]) -> list[Frame]:
+    outputs = list(zip(found.values(), model, found, strict=True))
     for beats, expected, port in outputs:
         if wrong := first_difference(beats, expected, port):
             raise MismatchError(f"{port.name}: {wrong}" if len(outputs) > 1 else wrong)

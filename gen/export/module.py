@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
-import networkx as nx
-
 from rasterloom.gen.attribution import charged, owner
 from rasterloom.gen.export import statements
 from rasterloom.gen.export.cells import BITWISE, Cells, outputs
@@ -333,4 +331,6 @@ class ModuleWriter:
 
 def _depth_first(before: Mapping[_Node, list[_Node]]) -> list[_Node]:
     """The keys in their order, but each after those listed for it, unless they form a ring."""
+    import networkx as nx  # Slow to import, and a run from the cache does without.
+
     return [*nx.dfs_postorder_nodes(nx.from_dict_of_lists({**before}, nx.DiGraph))]

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy  # which loads each of its large parts only when that is used
 
 K = TypeVar("K", bound=Hashable)
 
@@ -22,7 +22,11 @@ def minimise(
     numbered = [(number[a], number[b], most) for a, b, most in limits]
     first, second, most = np.array(numbered, int).reshape(-1, 3).T
     rows, signs = np.tile(np.arange(len(most)), 2), np.repeat([1, -1], len(most))
-    matrix = sparse.coo_array((signs, (rows, np.append(first, second))), (len(most), len(cost)))
+    matrix = scipy.sparse.coo_array(
+        (signs, (rows, np.append(first, second))), (len(most), len(cost))
+    )
     ranges = [(bounds or {}).get(key, (0, None)) for key in cost]
-    solved = optimize.linprog([*cost.values()], matrix, most, bounds=ranges, method="highs-ds")
+    solved = scipy.optimize.linprog(
+        [*cost.values()], matrix, most, bounds=ranges, method="highs-ds"
+    )
     return dict(zip(cost, map(round, solved.x), strict=True)) if solved.success else None

@@ -13,8 +13,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import networkx as nx
-
 from rasterloom.gen.ir.graph import Node, Op, reachable
 from rasterloom.gen.model.technology import Technology, is_memory_read, latency
 from rasterloom.gen.passes.forwarding import can_forward, forward
@@ -79,6 +77,8 @@ def components(nodes: list[Node], close: Collection[Node] = ()) -> list[list[Nod
 
     Each of the reads that are `close` is in a loop with its write.
     """
+    import networkx as nx  # Slow to import, and a run from the cache does without.
+
     number = {node: index for index, node in enumerate(nodes)}
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(number.values())

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from rasterloom.sim.golden import stereo
 from rasterloom.sim.golden.stereo import Array, Tuning
@@ -18,8 +18,8 @@ def hierarchical(left: Array, right: Array, tuning: Tuning) -> tuple[Array, Arra
     coarse = (stereo.fill_holes(*stereo.matched(*small, replace(tuning, **lower))) + 2) // 4
 
     y, x = np.indices(left.shape[:2]) // 4
-    far = ndimage.minimum_filter(coarse, 3, mode="nearest")[y, x]
-    near = ndimage.maximum_filter(coarse, 3, mode="nearest")[y, x]
+    far = scipy.ndimage.minimum_filter(coarse, 3, mode="nearest")[y, x]
+    near = scipy.ndimage.maximum_filter(coarse, 3, mode="nearest")[y, x]
     firsts = np.clip([far - 3, near - 5], 0, tuning.disparities - 8)
     found = refined(left, right, firsts, upsampled(coarse, small[0] >> 3, left >> 3), tuning)
     return stereo.finished(*found, left >> 3, tuning)
@@ -60,7 +60,7 @@ def refined(
         cost = np.minimum(np.bitwise_count(codes[0] ^ codes[1][there]), 7)
         cost = cost + 3 * np.minimum(abs(greys[0] - greys[1][there]), 7) // 8
         cost = np.where(partner == there[1], cost, tuning.unseen_cost)
-        cost = ndimage.correlate(cost, np.ones((3, 9), int), mode="nearest")
+        cost = scipy.ndimage.correlate(cost, np.ones((3, 9), int), mode="nearest")
         costs[group, remainder] = cost + 2 * np.minimum(abs(index - guess), 7)
 
     group, remainder = np.divmod(costs.reshape(16, *guess.shape).argmin(axis=0), 8)

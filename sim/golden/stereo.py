@@ -10,9 +10,9 @@ from itertools import islice, product
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import ndimage
 
 Array = NDArray[Any]
 
@@ -90,7 +90,9 @@ def beside_borders(
     disparity: Array, measured: Array, present: list[Array], tuning: Tuning
 ) -> tuple[Array, Array]:
     """With holes where the left image is not `present`, and for matches near an empty border."""
-    clear, partner = (ndimage.minimum_filter1d(each, 5, axis=1, mode="nearest") for each in present)
+    clear, partner = (
+        scipy.ndimage.minimum_filter1d(each, 5, axis=1, mode="nearest") for each in present
+    )
     (y, x), lowest = np.indices(disparity.shape), tuning.min_disparity
     column = x - ((disparity + 8) // 16).clip(lowest, lowest + tuning.disparities - 1)
     inside = column.clip(0, disparity.shape[1] - 1)

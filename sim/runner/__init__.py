@@ -3,14 +3,13 @@
 import itertools
 import os
 import shutil
-import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
 from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from amaranth.lib.wiring import In
@@ -25,7 +24,7 @@ from rasterloom.gen.progress import advance, announce
 from rasterloom.gen.toolchain import cache, tools
 from rasterloom.gen.toolchain.processes import scratch_folder
 from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
-from rasterloom.hdl.video import VideoPort
+from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.sim.beats import Beats, Frame, to_beats
 
 _STORE = "memory"
@@ -55,50 +54,109 @@ class Work(NamedTuple):
     seconds: float
 
 
-def stream(
-    core: VideoCore,
-    verilog: str,
-    scenes: Sequence[Sequence[Frame]],
-    *,
-    registers: Mapping[str, Any],
-    memory: Memory = MEMORIES["ideal"],
-) -> Streamed:
-    """Write `registers`, then send `scenes` of one size, each a frame for each input, with no gap.
+@dataclass(frozen=True)
+class Simulation:
+    """A built runner, and all that it needs to know of a video core for frames of one size.
 
-    A core that hangs gives fewer beats than it should.
+    Attributes:
+        due: the beats that each output gives for a frame.
+        arguments: the runner's, after the timeout and the number of frames.
+        store: the address and the size of what the core keeps in memory, if anything.
     """
-    ports = {"INPUT_PORTS": core.inputs, "OUTPUT_PORTS": core.outputs}
-    listed = {
-        name: [f"{port.prefix}, {port.data_bits // 8}" for port in each]
-        for name, each in ports.items()
-    }
-    program = _build(core, verilog, "streams.h", listed)
-    height, width, _ = scenes[0][0].shape
-    due = core.output_beats(height, width)
-    longest_pause = 4 * core.drain_cycles(height, width)
-    served = [_STORE, *_timing(core, memory)] if core.bus else []
-    arguments = [longest_pause, len(scenes), *served, *due]
-    arguments += itertools.chain(*core.writes(registers))
 
-    announce(f"Simulating {width}x{height} pixels")
-    with scratch_folder() as folder:
-        for port, frames in zip(core.inputs, zip(*scenes, strict=True), strict=True):
-            with (folder / f"{port.prefix}.beats").open("wb") as file:
-                for beats in (to_beats(frame, port) for frame in frames):
-                    np.column_stack([beats.data, beats.marks]).tofile(file)
+    program: str
+    inputs: Sequence[VideoPort]
+    outputs: Sequence[VideoPort]
+    due: Sequence[int]
+    timeout: int
+    arguments: Sequence[str]
+    store: Sequence[int]
+
+    @classmethod
+    def of(
+        cls,
+        core: VideoCore,
+        verilog: str,
+        size: Sequence[int],
+        *,
+        registers: Mapping[str, Any],
+        memory: Memory = MEMORIES["ideal"],
+    ) -> Self:
+        ports = {"INPUT_PORTS": core.inputs, "OUTPUT_PORTS": core.outputs}
+        listed = {
+            name: [f"{port.prefix}, {port.data_bits // 8}" for port in each]
+            for name, each in ports.items()
+        }
+        program = _build(core, verilog, "streams.h", listed)
+        due, served, store = [*map(int, core.output_beats(*size))], [], []
         if core.bus:
             page = registers.get("memory_page", core.parameters.as_dict()["memory_page"])
-            with (folder / _STORE).open("wb") as file:
-                file.seek(page * PAGE_BYTES)
-                file.write(np.random.default_rng(1).bytes(core.store_bytes))
-        said, seconds = _run(program, arguments, folder, goal=len(scenes) * due[0])
-        received = [_read(folder / f"{port.prefix}.beats", port) for port in core.outputs]
-    ends = [*range(1, len(scenes)), None]  # Any surplus counts against the last scene.
-    parts = [
-        [beats[n * size : end and end * size] for beats, size in zip(received, due, strict=True)]
-        for n, end in enumerate(ends)
-    ]
-    return Streamed(parts, said["frame"], said["cycles"][0], seconds)
+            served = [_STORE, *_timing(core, memory)]
+            store = [int(page) * PAGE_BYTES, int(core.store_bytes)]
+        arguments = [*map(str, itertools.chain(served, due, *core.writes(registers)))]
+        longest_pause = 4 * int(core.drain_cycles(*size))
+        return cls(str(program), core.inputs, core.outputs, due, longest_pause, arguments, store)
+
+    @classmethod
+    def remembered(cls, make: Callable[[], Self], *key: str) -> Self:
+        """What `make` gives, kept until `key`, our source or Verilator changes.
+
+        This spares generating the core, which can take longer than simulating it.
+        """
+        verilator = tools.require("verilator")
+        key += (
+            cache.source_digest(without=()),
+            str(cache.cache_root().absolute()),
+            *verilator.command,
+            verilator.version,
+        )
+        kept = cache.remembered(lambda: asdict(make()), "simulations", *key)
+        if not cache.is_complete(Path(kept["program"]).parent):
+            return make()
+        for port in (*kept["inputs"], *kept["outputs"]):
+            port["channels"] = tuple(Channel(**each) for each in port["channels"])
+        ports = {way: [VideoPort(**each) for each in kept[way]] for way in ("inputs", "outputs")}
+        return cls(**kept | ports)
+
+    def stream(
+        self, scenes: Sequence[Sequence[Frame]], meanwhile: Callable[[], object] = lambda: None
+    ) -> Streamed:
+        """Write the registers, then send `scenes`, each a frame for each input, with no gap.
+
+        `meanwhile` is called while the runner works. A core that hangs gives too few beats.
+        """
+        height, width, _ = scenes[0][0].shape
+        announce(f"Simulating {width}x{height} pixels")
+        with scratch_folder() as folder:
+            for port, frames in zip(self.inputs, zip(*scenes, strict=True), strict=True):
+                with (folder / f"{port.prefix}.beats").open("wb") as file:
+                    for beats in (to_beats(frame, port) for frame in frames):
+                        np.column_stack([beats.data, beats.marks]).tofile(file)
+            if self.store:
+                address, size = self.store
+                with (folder / _STORE).open("wb") as file:
+                    file.seek(address)
+                    file.write(np.random.default_rng(1).bytes(size))
+            arguments, goal = (
+                [self.timeout, len(scenes), *self.arguments],
+                len(scenes) * self.due[0],
+            )
+            said, seconds = _run(Path(self.program), arguments, folder, goal, meanwhile)
+            received = [_read(folder / f"{port.prefix}.beats", port) for port in self.outputs]
+        ends = [*range(1, len(scenes)), None]  # Any surplus counts against the last scene.
+        sized = [*zip(received, self.due, strict=True)]
+        parts = [
+            [beats[n * size : end and end * size] for beats, size in sized]
+            for n, end in enumerate(ends)
+        ]
+        return Streamed(parts, said["frame"], said["cycles"][0], seconds)
+
+
+def stream(
+    core: VideoCore, verilog: str, scenes: Sequence[Sequence[Frame]], **conditions: Any
+) -> Streamed:
+    """Put `scenes` of one size through the core. See `Simulation.of` for the `conditions`."""
+    return Simulation.of(core, verilog, scenes[0][0].shape[:2], **conditions).stream(scenes)
 
 
 def work(
@@ -119,7 +177,7 @@ def work(
 
     announce(f"Simulating {job.name} on {'x'.join(map(str, job.shape[::-1]))} values")
     goal = sum(job.layout(each).bytes for each in job.writes)
-    run = partial(_run, program, arguments, program.parent, goal=goal)
+    run = partial(_run, program, arguments, program.parent, goal)
     # With no data, a job's cycles depend only on the circuit and on the program's arguments.
     key = program.parent.name, repr(arguments)
     said, seconds = run() if file else cache.remembered(run, "cycles", *key)
@@ -141,21 +199,26 @@ def _timing(core: Core, memory: Memory) -> list[float]:
 
 
 def _run(
-    program: Path, arguments: Sequence[object], folder: Path, *, goal: int
+    program: Path,
+    arguments: Sequence[object],
+    folder: Path,
+    goal: int,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> tuple[dict[str, list[int]], float]:
     """The numbers that the program printed after each word, and the seconds that it took."""
     said: dict[str, list[int]] = defaultdict(list)
 
     def follow(line: str) -> None:
         match line.split():
+            case ["started"]:
+                meanwhile()
             case ["progress", done]:
                 advance(int(done), goal)
-            case ["frame" | "cycles" | "job" as word, *numbers]:
+            case ["frame" | "cycles" | "job" | "nanoseconds" as word, *numbers]:
                 said[word] += map(int, numbers)
 
-    began = time.perf_counter()
     tools.run("the simulation", [program, *map(str, arguments)], cwd=folder, on_line=follow)
-    return said, time.perf_counter() - began
+    return said, said["nanoseconds"][0] / 1e9
 
 
 def _read(path: Path, port: VideoPort) -> Beats:

@@ -5,6 +5,7 @@
 // ports.h names the ports, and traffic.h serves them: it is streams.h or job.h.
 // The run ends early if nothing moves for TIMEOUT cycles.
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -59,6 +60,9 @@ void write_register(Vcore& core, uint32_t offset, uint32_t value, uint64_t timeo
 #endif
 
 int main(int, char** argv) {
+    const auto began = std::chrono::steady_clock::now();
+    std::puts("started");
+    std::fflush(stdout);
     Arguments arguments(argv);
     const uint64_t timeout = arguments.integer();
 
@@ -93,5 +97,7 @@ int main(int, char** argv) {
     core.final();
     std::printf("cycles %llu\n", cycle);
     traffic.close();
+    const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - began;
+    std::printf("nanoseconds %lld\n", static_cast<long long>(taken.count()));
     return 0;
 }

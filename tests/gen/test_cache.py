@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import uuid
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -147,3 +148,28 @@ def test_a_jobs_cycles_are_counted_once_for_each_memory(own_cache):
 def test_what_a_digest_leaves_out_is_still_in_the_package(names):
     package = Path(rasterloom.__file__).parent
     assert [name for name in names if not (package / name).exists()] == []
+
+
+def never_generated(name):
+    return replace(find(name), generate=lambda _: pytest.fail("the core was generated"))
+
+
+def test_a_repeated_run_generates_no_core_and_a_new_setting_still_applies():
+    image = np.random.default_rng(1).integers(256, size=(4, 8), dtype=np.uint8)
+    given = {"window": "1x2", "border": "constant"}
+    first = rasterloom.run("window", image, border_value=3, **given)
+    again = rasterloom.run(never_generated("window"), image, border_value=3, **given)
+    other = rasterloom.run("window", image, border_value=200, **given)
+    assert all(each.matches_model for each in (first, again, other))
+    assert again.cycles == first.cycles
+    [before], [after] = first.arrays.values(), other.arrays.values()
+    assert (before != after).any()
+
+
+@pytest.mark.full
+def test_a_run_rebuilds_a_runner_that_has_gone(own_cache):
+    image = np.zeros((4, 8), np.uint8)
+    rasterloom.run("window", image, **TINY)
+    shutil.rmtree(own_cache / "runners")
+    assert rasterloom.run("window", image, **TINY).matches_model
+    assert rasterloom.run(never_generated("window"), image, **TINY).matches_model
