@@ -40,14 +40,27 @@ def cells_by_line(verilog: Verilog, top: str, target: Target) -> Shares:
         name: Counter(of_gate[bit] for bit in bits if bit in of_gate)
         for name, bits in _memory_data(gates, "$memrd").items()
     }
+    products = {
+        _product_at(name): Counter(of_gate[bit] for bit in wired(cell, "output") if bit in of_gate)
+        for name, cell in gates["cells"].items()
+        if cell["type"] == "$mul"
+    }
     for name, cell in cells.items():
         used = _packed_cost(cell) if target.device else cost(cell["type"], target)
         # A memory's blocks are named after it, and each may hold any bits of its word.
         payers = words.get(re.sub(r"(\.\d+)+(\$.*|_RAM)?$", "", name))
+        if used["multipliers"]:  # It may have taken in the registers and the sum of a later line.
+            payers = products.get(_product_at(name))
         payers = payers or Counter([owners.get(name, SHELL)])
         for payer, bits in payers.items():
             found[payer].update({each: n * bits / payers.total() for each, n in used.items()})
     return found
+
+
+def _product_at(cell: str) -> str:
+    """The line of Verilog in a multiplier's name. All instances of a module have one source."""
+    found = re.search(r"\$mul\$[^$]*", cell)
+    return found[0] if found else ""
 
 
 def _memory_data(gates: Mapping[str, Any], port: str) -> dict[str, list[Any]]:

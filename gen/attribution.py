@@ -25,15 +25,19 @@ Shares = Mapping[str, Mapping[str, float]]
 
 _Part = TypeVar("_Part", bound=Hashable)
 _PACKAGE = Path(__file__).parent.parent
-_BACKEND = "gen/backends/amaranth"
+_BACKEND, _JOB = "gen/backends/amaranth", "gen/job/circuit"
 # These make signals on behalf of whoever calls them. A stream's ports are its user's.
 _AGENTS = (
     *amaranth.__path__,
     contextlib.__file__,
     *(str(_PACKAGE / "hdl" / each) for each in ("delay.py", "ram.py", "stream/block.py")),
     *(str(_PACKAGE / _BACKEND / each) for each in ("lower.py", "storage.py")),
+    str(_PACKAGE / _JOB / "rows.py"),
 )
-_SHELL = tuple(str(_PACKAGE / each) for each in ("hdl", _BACKEND, "gen/job"))
+_SHELL = (
+    *(f"{_PACKAGE / each}{os.sep}" for each in ("hdl", _BACKEND)),
+    *(str(_PACKAGE / _JOB / f"{n}.py") for n in ("control", "engine", "loops", "nests", "shell")),
+)
 
 
 class _Charged(tuple[str, int]):

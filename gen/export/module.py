@@ -193,8 +193,8 @@ class ModuleWriter:
         if inner:
             self._sources |= {f"{name}.{path}": at for path, at in inner.sources.items()}
             self._owners |= {f"{name}.{path}": at for path, at in inner.owners.items()}
-        # What a module gives has its own name and line inside it.
-        outside, results = charged(source, None) if inner and inner.sources else source, {}
+        # What a module gives has its own owner inside it, and a RAM is its readers'.
+        outside, results = charged(source, None), {}
         for way, pin, nets in pins:
             if way == "output" and nets:
                 results[pin] = wire = self._own(Wire(f"{name}_{pin}", nets, outside), any_name=True)

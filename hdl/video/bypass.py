@@ -23,7 +23,7 @@ class Bypass(StreamBlock):
         self._block = block
         aside, wait = pixel_of(layout)["aside"].shape, block.latency
         depth = (wait.rows - idle_rows) * max_width + wait.beats + wait.cycles
-        self._queue = Queue(aside, depth=depth) if aside.size else None
+        self.queue = Queue(aside, depth=depth) if aside.size else None
         self.latency, self.rate = wait + Latency(cycles=1), block.rate
         output = video(data.StructLayout({"through": pixel_of(output_of(block)), "aside": aside}))
         super().__init__(layout, output, block.settings.shape())
@@ -38,7 +38,7 @@ class Bypass(StreamBlock):
         m.d.comb += [block.i.p.edges.eq(self.i.p.edges), *(a.eq(b) for a, b in pairs)]
         branches = [block]
         free = self.o.ready | ~self.o.valid
-        if queue := self._queue:
+        if queue := self.queue:
             m.submodules.queue = queue
             branches.append(queue)
             m.d.comb += queue.i.payload.eq(entering.aside)

@@ -26,7 +26,7 @@ class Reduced(StreamBlock):
     def __init__(self, block: Chain, factor: int, *, settings: data.StructLayout) -> None:
         self._block, self._factor = block, factor
         columns = beats_of(largest(settings["width"].shape), factor)
-        self._again = Queue(output_of(block), depth=columns + 1)
+        self.again = Queue(output_of(block), depth=columns + 1)
         rows, beats, cycles = block.latency.rows, block.latency.beats, block.latency.cycles
         self.latency = Latency(rows=factor * rows, beats=factor * beats, cycles=cycles + 1)
         self.rate = Rate(
@@ -39,7 +39,7 @@ class Reduced(StreamBlock):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.block = block = self._block
-        m.submodules.again = again = self._again
+        m.submodules.again = again = self.again
         wiring.connect(m, wiring.flipped(self.i), block.i)
         bits, most = self._factor.bit_length() - 1, self._factor - 1
         for name, _ in block.settings.shape():

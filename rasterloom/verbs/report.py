@@ -21,7 +21,7 @@ from rasterloom.page.listing import listings
 from rasterloom.page.pictures import Picture, pictures
 from rasterloom.sim.formats.images import ArrayOrFile, array_of
 from rasterloom.verbs.estimate import Estimated, estimated
-from rasterloom.verbs.request import File, request
+from rasterloom.verbs.request import File, configured, request
 from rasterloom.verbs.result import Result
 from rasterloom.verbs.run import Ran, RunOptions, run
 from rasterloom.verbs.synth import Synthesised, synthesised
@@ -68,11 +68,15 @@ def report(core: Any, *inputs: ArrayOrFile, config: File | None = None, **given:
     """
     entry = catalogue.find(core)
     names = entry.parameters.options()
+    seeded = "seed" in given.keys() - names
     own = ReportOptions.taken_from(given, names)
     for_run = {name: given.pop(name) for name in offered(entry.run_options, names).keys() & given}
     if for_run and not inputs:
         raise InputError(f"{flag(min(for_run))} is for a run; give {' and '.join(entry.inputs)}")
-    entry, chosen = request(entry, config, given)
+    sample_format = for_run.get("sample_format")
+    stored, stored_seed = configured(entry, config, sample_format)  # once, as it may be a pipe
+    seed = own.seed if seeded or stored_seed is None else stored_seed
+    entry, chosen = request(entry, None, stored | given, sample_format)
     for each in inputs:
         if isinstance(each, str | Path):
             note_input(each)
@@ -81,12 +85,12 @@ def report(core: Any, *inputs: ArrayOrFile, config: File | None = None, **given:
     ran = None
     if inputs:
         device = {name: getattr(own, name) for name in offered(RunOptions, names)}
-        ran = run(entry, *inputs, config=config, **given | for_run | device)
+        ran = run(entry, *inputs, **stored | given | for_run | device)
     p, measured = entry.parameters.resolve(chosen), own.synth or own.route
     forecast = estimated(entry, p, MemoryOptions().memory_model, by_line=not measured)
     area: Synthesised = forecast
     if measured:
-        area = synthesised(entry, p, route=own.route, seed=own.seed, by_line=True)
+        area = synthesised(entry, p, route=own.route, seed=seed, by_line=True)
     problem = (ran.mismatch if ran else None) or (None if area.ok else area.problem)
 
     shown = [*_pictures(entry, inputs, ran)] if ran else []

@@ -110,6 +110,15 @@ def test_lines_that_share_a_line_buffer_pay_for_the_rows_that_each_reads():
     assert (rams[where("short =", two)], rams[where("tall =", two)]) == (1, 7)
 
 
+def test_a_stage_pays_for_the_pixels_that_wait_beside_it():
+    def beside(image: u8):
+        far = rk.separately(lambda each: rk.offset(each >> 7, 4, 0), image)
+        return far + image
+
+    lines = rasterloom.estimate(beside, by_line=True, control="none", width=2048).lines
+    assert [r["where"] for r in lines if r["block_rams"]] == [where("far =", beside)]
+
+
 def test_every_lane_of_a_repeated_module_is_counted():
     def lanes(a: u8, b: u8, count=4):
         d = rk.axis("d", count)
@@ -129,7 +138,7 @@ def test_a_catalogue_core_is_charged_to_its_own_source(core):
     check_sums(result)
     files = {Path(row["where"]).parent for row in result.lines if row["where"] != "shell"}
     assert files
-    assert all("cores" in each.parts for each in files)
+    assert all({"cores", "job"} & {*each.parts} for each in files)
 
 
 def test_no_line_has_less_than_nothing():

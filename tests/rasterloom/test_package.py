@@ -86,6 +86,7 @@ def test_the_public_api_is_the_verbs_and_their_errors():
         "build",
         "explore",
         "registers",
+        "report",
         "component",
         "InputError",
         "ToolError",

@@ -7,13 +7,15 @@ one still needs wait beside the stage in a queue.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from amaranth.hdl import Value
 from amaranth.lib import data
 
+from rasterloom.gen.attribution import charged
 from rasterloom.gen.backends.amaranth.stencil import Schedule, stencil
 from rasterloom.gen.ir import DatapathError, Expr, Record, from_leaves, leaves, symbols
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import Called, Stage
-from rasterloom.gen.ir.graph import Node, Op, reachable, rewrite
+from rasterloom.gen.ir.graph import Node, Op, Source, reachable, rewrite
 from rasterloom.hdl.stream.chain import Chain, output_of
 from rasterloom.hdl.stream.layouts import largest
 from rasterloom.hdl.stream.queue import Queue
@@ -46,7 +48,10 @@ def chained(
         feeder = stages[f"to_{name}"] = stencil(before, layout, settings=settings, **options)
         if stage.level:
             block = _at_level(
-                stage, stencil({"": operands}, layout, settings=settings, **options), options
+                stage,
+                stencil({"": operands}, layout, settings=settings, **options),
+                options,
+                first.source,
             )
         else:
             block = _circuit(stage, video(stage.pixel), settings, options)
@@ -60,6 +65,7 @@ def chained(
             # The rows that a smaller image may wait for its blank line hold no pixels.
             idle_rows=(1 << stage.level) - 1,
         )
+        _charge(stages[name].queue, first.source)
         layout = output_of(stages[name])
         roots = _rejoined(roots, stage, aside, symbols(pixel_of(layout), "pixel"))
 
@@ -73,7 +79,7 @@ def _circuit(stage: Stage, layout: Any, settings: Any, options: Mapping[str, Any
     return chained({"": stage.result}, layout, settings=settings, **{**options, **own})
 
 
-def _at_level(stage: Stage, shrink: Chain, options: Mapping[str, Any]) -> Chain:
+def _at_level(stage: Stage, shrink: Chain, options: Mapping[str, Any], call: Source) -> Chain:
     """The stage on the small images that `shrink` makes, with its results enlarged again."""
     factor, settings = 1 << stage.level, shrink.settings.shape()
     sides = {name: settings[name].shape for name in ("width", "height")}
@@ -85,9 +91,17 @@ def _at_level(stage: Stage, shrink: Chain, options: Mapping[str, Any]) -> Chain:
     row = Queue(output_of(shrink), depth=smaller["width"][-1])
     circuit = _circuit(stage, output_of(shrink), own, options)
     block = Chain({"row": row, stage.name: circuit}, settings=own)
-    return Chain(
-        {"shrink": shrink, "reduced": Reduced(block, factor, settings=settings)}, settings=settings
-    )
+    reduced = Reduced(block, factor, settings=settings)
+    for queue in (row, reduced.again):
+        _charge(queue, call)
+    return Chain({"shrink": shrink, "reduced": reduced}, settings=settings)
+
+
+def _charge(queue: Queue | None, call: Source) -> None:
+    """The words that wait for a stage are the cost of the line that calls it."""
+    if queue:
+        word: Any = Value.cast(queue.o.payload)
+        word.src_loc = charged(word.src_loc, str(call))
 
 
 def _cut(roots: list[Node], stage: Stage) -> tuple[list[Node], list[Expr]]:

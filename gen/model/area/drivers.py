@@ -12,6 +12,7 @@ from amaranth.hdl import Fragment, Instance, Signal, Value
 from amaranth.lib.wiring import In
 
 ast: Any = import_module("amaranth.hdl._ast")
+_REPEATED = "repeated"
 
 
 class Case(NamedTuple):
@@ -30,6 +31,13 @@ class Assignment(NamedTuple):
     value: Any
     offset: int
     case: Case | None
+
+
+class Repeated(NamedTuple):
+    """One use of a module that is elaborated once. `ports` has each one's value and direction."""
+
+    drivers: "Drivers"
+    ports: Any
 
 
 class Drivers:
@@ -57,9 +65,10 @@ class Drivers:
         self._add_fragment(Fragment.get(component, _Platform()))
 
     def _add_fragment(self, fragment: Any) -> None:
-        if isinstance(fragment, Repeated):
-            outputs = (name for name, (_, way) in fragment.ports.items() if way == "o")
-            self.results |= {fragment.ports[name][0].duid: (fragment, name) for name in outputs}
+        if getattr(fragment, "type", None) == _REPEATED:
+            use = Repeated(fragment.parameters["drivers"], fragment.ports)
+            outputs = (name for name, (_, way) in use.ports.items() if way == "o")
+            self.results |= {use.ports[name][0].duid: (use, name) for name in outputs}
         for port in getattr(fragment, "_read_ports", ()):
             self.reads[port._data.duid] = fragment, port
         for domain, statements in fragment.statements.items():
@@ -119,21 +128,17 @@ def _targets(target: Any, assigned: Assignment) -> Iterator[tuple[Any, Assignmen
                 yield from moved(part, 0, inner)
 
 
-class Repeated(Instance):
-    """One use of a module that is elaborated once."""
-
-    ports: Any
-
-    def __init__(self, drivers: Drivers, ports: dict[str, Any]) -> None:
-        members = drivers.component.signature.members
-        pins: Any = (("i" if members[n].flow == In else "o", n, each) for n, each in ports.items())
-        super().__init__("repeated", *pins)
-        self.drivers = drivers
+def _repeated(drivers: Drivers, /, **ports: Any) -> Instance:
+    """Its `drivers` are a parameter, since a `ResetInserter` copies it as a plain instance."""
+    members = drivers.component.signature.members
+    pins: Any = (("i" if members[n].flow == In else "o", n, each) for n, each in ports.items())
+    parameter: Any = ("p", "drivers", drivers)
+    return Instance(_REPEATED, parameter, *pins)
 
 
 class _Platform:
     """Blocks leave their assertions out when they see one."""
 
-    def get_repeated(self, name: str, component: Any) -> Callable[..., Repeated]:
+    def get_repeated(self, name: str, component: Any) -> Callable[..., Instance]:
         drivers = Drivers(component)
-        return lambda **ports: Repeated(drivers, ports)
+        return lambda **ports: _repeated(drivers, **ports)

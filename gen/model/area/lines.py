@@ -41,9 +41,9 @@ class _OwnedScope(Scope):
         outer = gates.charge(name)
         bits = super()._signal(signal, start, stop)
         gates.charge(outer)
-        if name:  # It may be the only name of a memory's word.
-            for bit in bits:
-                gates.owners[bit >> 1] = gates.owners[bit >> 1] or name
+        if name:  # It may be the only name of a memory's word, or a line's name for a queue's.
+            for gate in (bit >> 1 for bit in bits if gates.owners[bit >> 1] in (None, SHELL)):
+                gates.owners[gate] = name
         return bits
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import Cat, Module, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from hypothesis import given, settings
@@ -70,6 +70,12 @@ def test_repeating_a_lane_leaves_the_estimate_as_it_is(monkeypatch):
     flat = structure(pipeline(match), table_inputs=4).operators
     assert repeated["flip_flop"] > 40 * 8
     assert dict(repeated) == pytest.approx(dict(flat), rel=0.02)
+
+
+def test_the_estimate_finds_the_lanes_of_a_datapath_that_has_a_reset_of_its_own():
+    inner = pipeline(match)
+    reset = structure(ResetInserter(Signal())(inner), table_inputs=4).operators
+    assert reset["flip_flop"] > 40 * 8
 
 
 def test_modules_follow_functions_and_signals_follow_variables():
