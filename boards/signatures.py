@@ -71,7 +71,7 @@ def _simulated(
     module: Module, given: Mapping[int, int], free: Callable[[int], int]
 ) -> dict[int, int]:
     """Each net's signature, after those of its inputs. One that no table drives is `free`."""
-    tables = {}
+    tables: dict[int, tuple[list[Any], int]] = {}
     for cell in module["cells"].values():
         if table := _table(cell):
             tables |= dict.fromkeys(set(wired(cell, "output")).difference(given), table)

@@ -52,13 +52,16 @@ def dataflow(schedule: Schedule) -> list[Row]:
     for node in filter(data.__contains__, schedule.nodes):
         if key := _group(node):
             members[key].append(node)
-    row_of, groups = {}, [use for each in members.values() for use in _uses(each, schedule)]
+    row_of, groups = (
+        dict[Node, Row](),
+        [use for each in members.values() for use in _uses(each, schedule)],
+    )
     for nodes in groups:
         row_of |= dict.fromkeys(nodes, _row(nodes, schedule))
 
     def feeding(nodes: Iterable[Node]) -> list[Row]:
         """The rows of `nodes`, looking back through those that have none."""
-        pending, found = [*nodes], {}
+        pending, found = [*nodes], dict[Row, None]()
         seen = set(pending)
         for node in pending:
             if node in row_of:
