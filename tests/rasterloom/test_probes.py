@@ -149,6 +149,12 @@ def test_in_a_recurrence_the_first_probe_is_the_one_that_goes_wrong_earliest(mon
     assert "first probe that differs is mixed" in rasterloom.run(looped, IMAGE).mismatch
 
 
+@pytest.mark.full
+def test_a_fault_after_every_probe_is_said_to_be_there(monkeypatch):
+    plant(monkeypatch)
+    assert "no probe differs" in rasterloom.run(chain, IMAGE, probe="early").mismatch
+
+
 def test_a_probe_inside_a_stage_comes_between_those_around_it():
     def own(image: u8):
         before = image + 1
