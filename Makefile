@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test test-full lint bench delays wires costs clean
+.PHONY: demo test test-full lint bench delays wires clocks costs clean
 
 demo: .venv/demo.done  ## the motorcycle pair through the generated Verilog
 	$(BIN)/python examples/motorcycle.py
@@ -30,6 +30,9 @@ delays: .venv/dev.done  ## measure the operator delays that the pipeliner works 
 
 wires: .venv/dev.done  ## fit the model of wires in whole cores
 	$(BIN)/python -m benchmarks.wires
+
+clocks: .venv/dev.done  ## fit the model by which `estimate` predicts the clock
+	$(BIN)/python -m benchmarks.clocks
 
 costs: .venv/dev.done  ## fit the operator costs that `estimate` works from
 	$(BIN)/python -m benchmarks.costs

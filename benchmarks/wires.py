@@ -4,27 +4,26 @@ The cores are pipelined by the present fit, so a second run moves the figures a 
 """
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
-from amaranth.hdl import Fragment
 from scipy.optimize import least_squares
 
 from rasterloom.boards.flow import implement
 from rasterloom.gen.atomic import write_files
-from rasterloom.gen.backends.amaranth.pipeline import Pipeline
-from rasterloom.gen.ir.graph import Node, Op
-from rasterloom.gen.model.technology import Technology, Wires, is_memory_read
+from rasterloom.gen.model.chains import Chains
+from rasterloom.gen.model.technology import Technology, Wires
 from rasterloom.gen.passes.schedule import Schedule
 from rasterloom.gen.targets import TARGETS
+from rasterloom.verbs.closing import schedules_of
 from rasterloom.verbs.request import request
 
 RESULTS = Path(__file__).parent.parent / "gen" / "model" / "wires.json"
 SEEDS = (1, 2, 3)
+FROZEN = {"control": "none", "width": 640, "height": 480}
 # So few routes cannot settle every figure, so each is drawn a little towards no correction.
 _RIDGE = 0.05
 
@@ -73,24 +72,12 @@ class Routes(NamedTuple):
 
 def _period(schedule: Schedule, technology: Technology) -> float:
     technology = technology.holding(schedule.nodes)
-    arrival: dict[Node, float] = {}
-    for node in schedule.nodes:
-        chained = () if node.op is Op.PREVIOUS or is_memory_read(node) else node.operands
-        fresh = (e for e in chained if e in arrival and schedule.ready(e) == schedule.stage[node])
-        arrival[node] = max((arrival[e] for e in fresh), default=0.0) + technology.delay(node)
-    return 1000 / technology.mhz(max(arrival.values()))
-
-
-def _schedules(fragment: Any) -> Iterator[Schedule]:
-    yield from (each.schedule for each in fragment.origins or () if isinstance(each, Pipeline))
-    for inner, *_ in fragment.subfragments:
-        yield from _schedules(inner)
+    delays = {node: technology.delay(node) for node in schedule.nodes}
+    return 1000 / technology.mhz(max(Chains(schedule, delays).arrival.values()))
 
 
 def routes(core: str, parameters: dict[str, Any]) -> Routes:
-    entry, chosen = request(
-        core, None, parameters | {"control": "none", "width": 640, "height": 480}
-    )
+    entry, chosen = request(core, None, parameters | FROZEN)
     p = entry.parameters.resolve(chosen)
     built, target = entry.generate(p), TARGETS[p.target]
     verilog, periods = entry.verilog(built), []
@@ -101,8 +88,7 @@ def routes(core: str, parameters: dict[str, Any]) -> Routes:
         assert report.fmax_mhz, report.obstacle
         periods.append(1000 / report.fmax_mhz)
         print(core, parameters, f"seed {seed}: {report.fmax_mhz:.1f} MHz", flush=True)
-    schedules = [*_schedules(Fragment.get(built.top(), None))]
-    return Routes(schedules, target.technology(p.clock), periods)
+    return Routes(schedules_of(built), target.technology(p.clock), periods)
 
 
 def fit(cores: list[Routes]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rasterloom.boards.report import LatePath
 from rasterloom.gen.ir.graph import Node
-from rasterloom.gen.model.clock import Chains
+from rasterloom.gen.model.chains import Chains
 from rasterloom.gen.model.factors import statement
 from rasterloom.gen.passes.schedule import Schedule
 

@@ -1,33 +1,180 @@
-"""Predicts the clock that a core will reach once it is routed."""
+"""Predicts the clock that a core will reach, from the gates that the model of area has found.
 
-from collections.abc import Mapping
+That is static timing analysis before synthesis, so it sees the shell, constant bits, and carries
+that overlap. Synthesis balances logic, whose depth therefore grows as the logarithm of its size.
+"""
 
-from rasterloom.gen.ir.graph import Node, Op
-from rasterloom.gen.model.technology import is_memory_read
-from rasterloom.gen.passes.schedule import Schedule
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+from math import exp, log, log1p, log2, sqrt
+from typing import NamedTuple
+
+from rasterloom.gen import model
+from rasterloom.gen.model.area.bits import ReadPort, Register
+from rasterloom.gen.model.area.gates import Chain
+from rasterloom.gen.model.area.memories import RAMS, placed
+from rasterloom.gen.model.area.operators import Census, words_of
+from rasterloom.gen.targets import Target
 
 
-class Chains:
-    """The slowest chain of operations that ends at each node, within the node's stage.
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    """benchmarks/clocks.py fits these for each family, starting from the defaults.
 
-    Attributes:
-        arrival: its nanoseconds, given each node's `delay`.
+    Times are in look-up tables. A design's side is the square root of its thousands of cells.
     """
 
-    def __init__(self, schedule: Schedule, delay: Mapping[Node, float]) -> None:
-        self.arrival: dict[Node, float] = {}
-        self._before: dict[Node, Node] = {}
-        for node in schedule.nodes:
-            chained = () if node.op is Op.PREVIOUS or is_memory_read(node) else node.operands
-            stage, start = schedule.stage[node], 0.0
-            for each in chained:
-                if self.arrival.get(each, 0) > start and schedule.ready(each) == stage:
-                    start, self._before[node] = self.arrival[each], each
-            self.arrival[node] = start + delay[node]
+    register: float = 1.0  # Factors on the part's `Delays`.
+    carry: float = 1.0
+    multiply: float = 1.0
+    memory: float = 1.0
+    doubling: float = 0.45  # Logic gains this each time that its inputs double,
+    gate: float = 0.05  # and this for each gate in a row,
+    compare: float = 0.1  # or each bit of a comparison,
+    choice: float = 0.1  # or each multiplexer.
+    fan_out: float = 0.08  # A wire gains this each time that its loads double.
+    enter: float = 1.0  # into a carry chain and out again
+    leave: float = 0.5  # from a chain or a block into logic
+    control: float = 0.5  # to an enable or a reset
+    address: float = 1.0  # to a block RAM's address or enable
+    word: float = 0.5  # to the word that it writes
+    small: float = 0.5  # to a smaller memory
+    growth: float = 0.02  # All logic is slower by this share for each unit of side,
+    span: float = 0.1  # and a path's longest wire is so long.
+    to_multiplier: float = 0.4  # for each unit of side
+    to_memory: float = 0.2  # to or from a block RAM, for each square root of their number
 
-    def to(self, node: Node) -> list[Node]:
-        """From `node` backward."""
-        chain = [node]
-        while chain[-1] in self._before:
-            chain.append(self._before[chain[-1]])
-        return chain
+
+class Step(NamedTuple):
+    """What makes the gates `outputs` of the gates `inputs`. A path ends at a step with no outputs.
+
+    A chain's inputs are in pairs, from its low bit up. `levels` are further look-up tables.
+    """
+
+    kind: str
+    inputs: Sequence[int]
+    outputs: Sequence[int] = ()
+    levels: float = 0
+
+
+@dataclass(frozen=True)
+class Paths:
+    """A design's `steps`, each after those that feed it, and how many `loads` each gate drives."""
+
+    steps: Sequence[Step]
+    loads: Counter[int]
+    target: Target
+    cells: int
+    block_rams: int
+
+    @classmethod
+    def of(cls, census: Census, target: Target, cells: int, block_rams: int) -> "Paths":
+        gates, steps, ends = census.gates, list[Step](), list[Step]()
+        seen: set[int] = set()
+        registers, passed = [], []
+        for gate in sorted(census.live):
+            if inputs := gates.inputs[gate]:
+                live = [each >> 1 for each in inputs if each > 1]
+                kind = "compare" if gates.kinds[gate] == "compare" else "gate"
+                chooses = len(live) == 3 and gates.kinds[gate] == "logic"
+                steps.append(Step("choice" if chooses else kind, live, (gate,)))
+                continue
+            what, bit = gates.sources.get(gate, (None, 0))
+            if isinstance(what, Register):
+                data, *controls = census.behind[gate]
+                registers.append(gate)
+                if census.kinds.get(data >> 1, "").endswith("flip_flop"):
+                    passed.append(data >> 1)  # Most are, and none is the slowest.
+                else:
+                    ends.append(Step("data", (data >> 1,)))
+                if controls:
+                    ends.append(Step("control", [each >> 1 for each in controls]))
+            elif what and id(what) not in seen:
+                seen.add(id(what))
+                used = census.used[what]
+                if isinstance(what, Chain):
+                    length = len(what.a) if what.kind == "comparison" else max(used) + 1
+                    pairs = zip(what.a[:length], what.b, strict=False)
+                    outputs = range(gate - bit, gate - bit + max(used) + 1)
+                    steps.append(Step(what.kind, [e >> 1 for p in pairs for e in p], outputs))
+                else:
+                    start, *own = _memory(census, what, target)
+                    steps.append(start)
+                    ends += own
+        loads = Counter([each for step in steps + ends for each in step.inputs])
+        loads.update(passed)
+        shared = Step("register", (), [each for each in registers if loads.get(each, 0) > 1])
+        return cls([shared, *steps, *ends], loads, target, cells, block_rams)
+
+    def periods(self, timing: Timing) -> list[float]:
+        """The nanoseconds of the slowest path to each end, in the order of `steps`."""
+        delays, side = self.target.technology(1).delays, sqrt(self.cells / 1000)
+        table = delays.logic * (1 + timing.growth * side)
+        (narrow, quick), (wide, slow) = delays.add[-2:]
+        carry = timing.carry * (slow - quick) / (wide - narrow) / table
+        to_memory = timing.to_memory * sqrt(self.block_rams)
+        starts = {
+            "register": 0.0,
+            "block": timing.memory * delays.memory / table + to_memory,
+            "multiplier": timing.multiply * delays.multiply / table + timing.to_multiplier * side,
+        }
+        ends = {"data": 0.0, "control": timing.control, "small": timing.small}
+        gates = {"gate": timing.gate, "compare": timing.compare, "choice": timing.choice}
+        # A word often comes straight from another block RAM, whose wire has been counted.
+        ends |= {"address": timing.address + to_memory, "word": timing.word}
+        overhead = timing.register * delays.register + timing.span * side * delays.logic
+        scale, loads = timing.doubling / log(2), self.loads
+
+        # When each gate reaches its loads, and when those that are logic have it.
+        arrival: dict[int, float] = {}
+        entry: dict[int, float] = {}
+        periods = []
+        for kind, inputs, outputs, levels in self.steps:
+            if kind in gates:
+                time = entry.get(inputs[0], 0.0)
+                for each in inputs[1:]:
+                    apart = abs(time - (other := entry.get(each, 0.0)))
+                    time = max(time, other) + scale * log1p(exp(-apart / scale))
+                time += gates[kind] + timing.fan_out * log2(loads.get(outputs[0], 1))
+                arrival[outputs[0]] = entry[outputs[0]] = time
+                continue
+            times = [arrival.get(each, 0.0) for each in inputs]
+            if kind in ends:
+                periods.append(overhead + table * (max(times, default=0) + ends[kind] + levels))
+                continue
+            if kind in starts:
+                settled = [max(times, default=0) + starts[kind] + levels] * len(outputs)
+            else:
+                settled, rippled = [], 0.0
+                for pair in zip(times[::2], times[1::2], strict=True):
+                    rippled = max(rippled + carry, max(pair) + timing.enter)
+                    settled.append(rippled)
+            # A comparison's one output is its last carry.
+            for gate, time in zip(outputs, settled[len(settled) - len(outputs) :], strict=True):
+                arrival[gate] = time + timing.fan_out * log2(loads.get(gate, 1))
+                entry[gate] = arrival[gate] + timing.leave * (kind != "register")
+        return periods
+
+
+def _memory(census: Census, port: ReadPort, target: Target) -> list[Step]:
+    """Where its paths start, then where they end. Only a block RAM is read after the clock edge."""
+    used = census.used[port]
+    words, outputs = words_of(port, used), [*used.values()]
+    parts = placed(words, RAMS[target.family])
+    needs = [each >> 1 for each in census.behind[outputs[0]]]
+    controls = needs[: len(needs) - words.writable]
+    written = [census.behind[gate][-1] >> 1 for gate in outputs if words.writable]
+    choosing = log2(parts["bank_bit"] / words.width + 1) / 2
+    if not parts["block_rams"]:
+        return [Step("register", (), outputs), Step("small", controls + written, (), choosing)]
+    return [Step("block", (), outputs, choosing), Step("address", controls), Step("word", written)]
+
+
+def predicted_mhz(census: Census, target: Target, cells: int, block_rams: int) -> float:
+    """For a `target` that is routed, and a design of so many `cells` and `block_rams`."""
+    fits = json.loads(resources.files(model).joinpath("clock.json").read_text())["clock"]
+    timing = Timing(**fits[target.family]["fitted"])
+    return round(1000 / max(Paths.of(census, target, cells, block_rams).periods(timing)), 1)

@@ -48,7 +48,9 @@ class _Parser(argparse.ArgumentParser):
             if each.flag in self._option_string_actions:  # A run's option outranks a parameter.
                 continue
             default = (
-                "" if each.default is None or each.kind is tuple else f"default {each.default}"
+                ""
+                if each.default in (None, "") or each.kind is tuple
+                else f"default {each.default}"
             )
             notes = "; ".join(filter(None, [each.allowed, default, "a register" * each.register]))
             self._switches |= {each.flag} if each.kind is bool else set()

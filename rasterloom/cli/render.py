@@ -31,6 +31,7 @@ _LABELS = {
     "block_rams": "block RAMs",
     "flip_flops": "flip-flops",
     "fmax_mhz": "Fmax, MHz",
+    "predicted_mhz": "predicted Fmax, MHz",
     "cycles_per_frame": "cycles a frame",
     "fps": "frames a second",
     "clock": "MHz",
@@ -88,7 +89,8 @@ def _listing(result: Listing) -> Iterator[str]:
     if result.parameters:
         yield ""
         for each in result.parameters.values():
-            notes = [f"default {each['default']}", each["allowed"], "a register" * each["register"]]
+            default = "none" if each["default"] == "" else each["default"]
+            notes = [f"default {default}", each["allowed"], "a register" * each["register"]]
             yield f"{each['flag']}  ({'; '.join(filter(None, notes))})"
             yield f"    {each['help']}"
 
@@ -200,7 +202,8 @@ def _verdict(result: Implemented) -> Iterator[str]:
 
 @_renders
 def _estimated(result: Estimated) -> Iterator[str]:
-    keys = ["cycles_per_frame", "latency_cycles", "fps"]
+    keys = ["predicted_mhz"] * bool(result.predicted_mhz)
+    keys += ["cycles_per_frame", "latency_cycles", "fps"]
     keys += ["compute_cycles", "limited_by", "bandwidth_gib_s", "saturating_unroll"] * bool(
         result.bandwidth_gib_s
     )

@@ -109,7 +109,7 @@ def close(entry: Entry, p: Parameters, seeds: Sequence[int], jobs: int | None) -
         if len(attempts) == MOST_ATTEMPTS:
             return Closure(attempts, f"that is the best of {MOST_ATTEMPTS} schedules; {lower}")
 
-        schedules = _schedules(last.core)
+        schedules = schedules_of(last.core)
         feedback, worst = Feedback(schedules), next(iter(report.late_paths), LatePath(0, ()))
         paths = [path for each in last.reports.values() for path in each.late_paths]
         if not feedback.chain(worst) or not (
@@ -120,7 +120,7 @@ def close(entry: Entry, p: Parameters, seeds: Sequence[int], jobs: int | None) -
         p = better
 
 
-def _schedules(core: Core) -> list[Schedule]:
+def schedules_of(core: Core) -> list[Schedule]:
     with elaborated_schedules() as found:
         Fragment.get(core.top(), None)
     return found
@@ -140,7 +140,7 @@ def _rescheduled(
         raised = {n: min(old.get(n, 1) * step**power, LARGEST_FACTOR) for n, step in steps.items()}
         new = replace(p, delay_factors=old | raised)  # type: ignore[arg-type]
         try:
-            if placement(_schedules(entry.generate(new))) != placement(before):
+            if placement(schedules_of(entry.generate(new))) != placement(before):
                 return new
         except SlowLoopError:
             powers = [*_WEAKER] if power == 1 else powers if power < 1 else []

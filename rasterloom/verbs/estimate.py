@@ -8,7 +8,8 @@ from rasterloom import catalogue
 from rasterloom.boards.report import Report, Usage
 from rasterloom.entry import Entry
 from rasterloom.gen.attribution import breakdown
-from rasterloom.gen.model.area import area, area_by_line
+from rasterloom.gen.model.area import area, area_by_line, structure_of
+from rasterloom.gen.model.clock import predicted_mhz
 from rasterloom.gen.model.cycles import Memory, MemoryOptions
 from rasterloom.gen.targets import TARGETS
 from rasterloom.verbs.request import File, request
@@ -21,6 +22,7 @@ class Estimated(Synthesised):
     """For a frame of the largest size. `fmax_mhz` is the `clock` that it is pipelined for.
 
     Attributes:
+        predicted_mhz: the clock that a route would reach, on a part that is routed.
         compute_cycles: those of a frame if nothing ever waited.
         latency_cycles: the longest from an input to its result.
         bandwidth_gib_s: what off-chip memory must give at the peak for nothing to wait.
@@ -31,6 +33,7 @@ class Estimated(Synthesised):
     cycles_per_frame: int
     fps: float
     throughput: Mapping[str, float]
+    predicted_mhz: float | None
     compute_cycles: int
     latency_cycles: int
     limited_by: str
@@ -56,7 +59,10 @@ def estimate(core: Any, *, config: File | None = None, **given: Any) -> Estimate
 def estimated(entry: Entry, p: Any, memory: Memory, *, by_line: bool = False) -> Estimated:
     built, target = entry.generate(p), TARGETS[p.target]
     forecast = entry.forecast(built, memory)
-    totals, shares = area_by_line(built) if by_line else (area(built), None)
+    found, predicted = structure_of(built), None
+    totals, shares = area_by_line(built) if by_line else (area(built, found), None)
+    if target.device:
+        predicted = predicted_mhz(found.census, target, totals["logic_cells"], totals["block_rams"])
     report = Report.of({n: Usage(used, target.capacity[n]) for n, used in totals.items()})
     fps = p.clock * 1e6 / forecast.cycles
     saturating = None
@@ -67,6 +73,7 @@ def estimated(entry: Entry, p: Any, memory: Memory, *, by_line: bool = False) ->
         fits=report.obstacle is None,
         problem=report.obstacle,
         part=target.part,
+        predicted_mhz=predicted,
         cycles_per_frame=forecast.cycles,
         cycles_estimated=True,
         compute_cycles=forecast.compute_cycles,

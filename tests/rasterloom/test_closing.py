@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import rasterloom
-from benchmarks import tight_kernels
+from benchmarks import timed_kernels
 from rasterloom.boards.report import LatePath, Report, Usage
 from rasterloom.gen.calibration import Calibration, Camera
 from rasterloom.gen.config import config_text
@@ -161,11 +161,14 @@ def test_a_path_that_no_schedule_cures_is_named_with_a_cure(router, core, line, 
 
 @pytest.mark.full
 def test_a_design_that_misses_its_clock_is_closed_and_made_again_elsewhere(cli):
-    core = f"{tight_kernels.__file__}:checksum"
+    core = f"{timed_kernels.__file__}:checksum"
     flags = f"--target ice40-hx8k --control none --width 16 --height 4 --clock {CLOCK}".split()
     closed = cli("synth", core, *flags, "--close", "--json").json
     first, *_, last = closed["attempts"]
     assert first["fmax_mhz"] < CLOCK <= last["fmax_mhz"] == closed["fmax_mhz"]
+
+    guess = cli("estimate", core, "--config", "checksum.closed.toml", "--json").json
+    assert guess["predicted_mhz"] == pytest.approx(closed["fmax_mhz"], rel=0.2)
 
     Path("elsewhere").mkdir()
     words = ["generate", core, "--config", "../checksum.closed.toml", "-o", ".", "--json"]
@@ -181,3 +184,20 @@ def test_a_design_that_misses_its_clock_is_closed_and_made_again_elsewhere(cli):
     assert len({*clocks.values()}) > 1
     assert routed["fmax_mhz"] == routed["median_mhz"] == statistics.median(clocks.values())
     assert clocks[routed["seed"]] == routed["fmax_mhz"]
+
+
+def predicted(core, **given):
+    return rasterloom.estimate(core, **SMALL, **given).predicted_mhz
+
+
+def test_the_predicted_clock_follows_the_pipeline_up_to_the_limit_of_the_shell():
+    slow, fast, fastest = (predicted(timed_kernels.root, clock=mhz) for mhz in (20, 100, 500))
+    assert 20 < slow < 100 < fast < fastest < 300
+
+
+def test_the_predicted_clock_depends_on_the_part_and_is_none_where_nothing_is_routed(cli):
+    parts = ("ice40-up5k", "ice40-hx8k", "ecp5-25f-6", "ecp5-25f")
+    clocks = [predicted(ramp, clock=10, target=part) for part in parts]
+    assert clocks == sorted({*clocks})
+    assert predicted(ramp, target="xc7z020") is None
+    assert "predicted Fmax" in cli("estimate", "conv2d", "--window", "1x2").out

@@ -9,23 +9,27 @@ from rasterloom.gen.attribution import Shares
 from rasterloom.gen.core import Core
 from rasterloom.gen.model.area.lines import operators_by_line
 from rasterloom.gen.model.area.memories import RAMS, placed
-from rasterloom.gen.model.area.operators import structure
+from rasterloom.gen.model.area.operators import Structure, structure
 from rasterloom.gen.targets import TARGETS
 
 _TABLE_INPUTS = {"xc7": 6, "xcup": 6}
 
 
-def operators(core: Core) -> Counter[str]:
-    """How many it has of each thing that has a cost."""
+def structure_of(core: Core) -> Structure:
     family = TARGETS[core.parameters.target].family
-    found = structure(core.top(), table_inputs=_TABLE_INPUTS.get(family, 4))
+    return structure(core.top(), table_inputs=_TABLE_INPUTS.get(family, 4))
+
+
+def operators(core: Core, found: Structure | None = None) -> Counter[str]:
+    """How many it has of each thing that has a cost. Its structure may have been `found` before."""
+    family, found = TARGETS[core.parameters.target].family, found or structure_of(core)
     parts = (placed(each, RAMS[family]) for each in found.memories)
     return sum(parts, found.operators + Counter(multipliers=found.multipliers))
 
 
-def area(core: Core) -> dict[str, int]:
+def area(core: Core, found: Structure | None = None) -> dict[str, int]:
     """Under the names that `synth` has for them. benchmarks/costs.py writes the costs."""
-    return {name: round(used) for name, used in _weighed(operators(core), core).items()}
+    return {name: round(used) for name, used in _weighed(operators(core, found), core).items()}
 
 
 def area_by_line(core: Core) -> tuple[dict[str, int], Shares]:

@@ -26,6 +26,7 @@ class Gates:
     Attributes:
         kind: what the gates that are made meanwhile are counted as.
         inputs: by gate number. A source, such as a flip-flop, has none.
+        kinds: what each is counted as.
         sources: what each of those is a bit of, and which bit.
     """
 
@@ -33,7 +34,7 @@ class Gates:
         self.kind = "logic"
         self.inputs: list[tuple[int, ...]] = [()]
         self.sources: dict[int, Any] = {}
-        self._kinds = [self.kind]
+        self.kinds = [self.kind]
         self._made: dict[Hashable, int] = {}
         self._chains: dict[Chain, list[int]] = {}
 
@@ -41,14 +42,14 @@ class Gates:
         new = 2 * len(self.inputs)
         if (bit := self._made.setdefault(key, new)) == new:
             self.inputs.append(inputs)
-            self._kinds.append(self.kind)
+            self.kinds.append(self.kind)
         return bit
 
     def word(self, what: Any, width: int) -> list[int]:
         """New sources."""
         first = len(self.inputs)
         self.inputs += [()] * width
-        self._kinds += [self.kind] * width
+        self.kinds += [self.kind] * width
         self.sources.update({first + bit: (what, bit) for bit in range(width)})
         return [*range(2 * first, 2 * (first + width), 2)]
 
@@ -168,4 +169,4 @@ class Gates:
         for gate in reversed(cuts):
             if gate in roots:
                 roots |= cuts[gate]
-        return {gate: self._kinds[gate] for gate in roots if gate in cuts}
+        return {gate: self.kinds[gate] for gate in roots if gate in cuts}

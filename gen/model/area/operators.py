@@ -29,6 +29,7 @@ class Structure:
     operators: Counter[str]
     memories: list[Words]
     multipliers: int
+    census: "Census"
 
 
 def structure(component: Any, *, table_inputs: int) -> Structure:
@@ -40,7 +41,7 @@ def structure(component: Any, *, table_inputs: int) -> Structure:
             found.update(chain_operators(what, bits))
         else:
             memories.append(words_of(what, bits))
-    return Structure(found, memories, found.pop("multipliers", 0))
+    return Structure(found, memories, found.pop("multipliers", 0), census)
 
 
 def chain_operators(chain: Chain, used: Collection[int]) -> list[str]:
@@ -68,7 +69,7 @@ class Census:
     """
 
     def __init__(self, top: Scope, gates: Gates, component: Any, table_inputs: int) -> None:
-        self._gates = gates
+        self.gates = gates
         self.live: set[int] = set()
         self.kinds: dict[int, str] = {}
         self.used: dict[Chain | ReadPort, dict[int, int]] = defaultdict(dict)
@@ -106,13 +107,13 @@ class Census:
     def _flip_flop(self, own: int, data: int) -> list[int]:
         """Choosing a constant or its own value needs no table: that is its reset and its enable."""
         controls = []
-        while choice := self._gates.choice(data):
+        while choice := self.gates.choice(data):
             flag, then, otherwise = choice
             if not {then, otherwise} & {0, 1, own}:
                 break
             controls.append(flag)
             data = otherwise if then in (0, 1, own) else then
-        source = self._gates.sources.get(data >> 1)
+        source = self.gates.sources.get(data >> 1)
         bare = source and not isinstance(source[0], Chain)
         self.kinds[own >> 1] = "bare_flip_flop" if bare else "flip_flop"
         return [data, *controls]

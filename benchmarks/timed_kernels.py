@@ -1,8 +1,8 @@
-"""Kernels whose delays the model underrates, so that at some clocks they miss."""
+"""Small kernels, each with a kind of path that the examples lack."""
 
 import numpy as np
 
-from rasterloom.kernel import UInt, kernel, recur, table, u8, where, wrap
+from rasterloom.kernel import UInt, kernel, recur, sqrt, table, u8, where, wrap
 
 SHUFFLED = np.random.default_rng(0).permutation(256)
 
@@ -31,3 +31,30 @@ def checksum(image: u8) -> u8:
     return recur(
         lambda last: wrap(table(last ^ image, lambda n: int(SHUFFLED[n])) + last, u8), dx=-3
     )
+
+
+@kernel
+def curves(image: u8) -> u8:
+    """Three tone curves, one after the other."""
+    linear = table(image, lambda v: round(255 * (v / 255) ** 2.2))
+    graded = table(linear, lambda v: round(v * v * (765 - 2 * v) / 255**2))
+    return table(graded, lambda v: round(255 * (v / 255) ** 0.45))
+
+
+@kernel
+def fourth_power(image: u8) -> u8:
+    """Chained multipliers."""
+    square = image * image
+    return (square * square) >> 24
+
+
+@kernel
+def echo(image: u8) -> u8:
+    """A loop that has three cycles."""
+    return recur(lambda last: (abs(last - image) * 5 + last * 3) >> 3, dx=-3)
+
+
+@kernel
+def root(image: UInt(16)) -> u8:
+    """Subtractions, each of which waits for the last carry of the one before."""
+    return sqrt(image)
