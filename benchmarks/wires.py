@@ -25,7 +25,7 @@ RESULTS = Path(__file__).parent.parent / "gen" / "model" / "wires.json"
 SEEDS = (1, 2, 3)
 FROZEN = {"control": "none", "width": 640, "height": 480}
 # So few routes cannot settle every figure, so each is drawn a little towards no correction.
-_RIDGE = 0.05
+_RIDGE = 0.2
 
 
 def _example(name: str, **parameters: Any) -> tuple[str, dict[str, Any]]:
@@ -52,7 +52,6 @@ DESIGNS = {
         _example("median", clock=15, **_UP),
         _example("blur", clock=24, **_UP),
         _example("unsharp", unroll=4, clock=40, **_HX),
-        _example("sgm", disparities=4, unroll=4, clock=60, **_HX),
         ("sad", {"window": "7x7", "clock": 50, **_HX}),
         ("correntropy", {"window": "3x3", "clock": 24, **_UP}),
     ],

@@ -17,7 +17,7 @@ _BLOCK_BITS = 1 << 14
 _NEAR_LOADS = 8
 _WIDEST_IN_TABLES = 5  # A wider adder is a carry chain.
 # Logic outside loops aims at so many times the clock. That covers the model's error and the seed's.
-MARGIN = 1.3
+MARGIN = 1.5
 
 # A delay at each of several operand widths, narrowest first.
 Curve: TypeAlias = Sequence[tuple[int, float]]
@@ -82,7 +82,7 @@ class Technology:
 
     def around(self, loop: Sequence[Node]) -> "Technology":
         """The placer keeps a slow loop as tight as a small circuit, but for one wire across it."""
-        tight = replace(self, wires=Wires(growth=self.wires.growth))
+        tight = replace(self, wires=Wires(growth=self.wires.growth)).holding(loop)
         across = tight.fan_out(max(node.bits if node.axes else 1 for node in loop))
         return replace(tight, delays=replace(self.delays, register=self.delays.register + across))
 

@@ -45,7 +45,7 @@ def scheduled(roots: list[Node], technology: Technology, *, most_bits: int) -> S
 
     One enable may steer so many bits.
     """
-    roots = route(roots)
+    roots = route(roots, technology)
     roots = share(roots)
     roots = join_delays(roots, most_bits=most_bits)
     roots = associate(roots)

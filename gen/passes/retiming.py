@@ -183,7 +183,9 @@ class _Retimer:
             paths = {(node, -ahead): 0.0} if delay[node] else {}
             for (first, cycles), start in (paths | arriving.pop(node, {})).items():
                 path, end = (first, cycles + ahead), start + delay[node]
-                if self.technology.mhz(end) < mhz:
+                # What is too slow by itself need not stop the rest from being made faster.
+                spared = first is node and self.technology.mhz(end) >= self.technology.clock_mhz
+                if self.technology.mhz(end) < mhz and not spared:
                     yield first, node, cycles + ahead
                     continue
                 for user in self.chained[node]:

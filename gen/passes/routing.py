@@ -7,18 +7,26 @@ from rasterloom.gen.model.factors import statement
 from rasterloom.gen.model.technology import Technology, is_memory_read
 from rasterloom.gen.passes.schedule import components
 
+_WIDEST_NEAR = 4 * 36  # bits; a wider word comes from more block RAMs than lie together
 
-def route(roots: list[Node]) -> list[Node]:
+
+def route(roots: list[Node], technology: Technology) -> list[Node]:
     """The graph with a stage of nothing but wire to and from each far memory."""
+    nodes = reachable(roots)
+    chip = technology.holding(nodes) if any(map(_is_wide, nodes)) else technology
+
+    def is_late(node: Node) -> bool:
+        """Its first register must sit by its block RAM, and so cannot sit by its logic too."""
+        return _is_wide(node) and chip.delay(node) > chip.budget
 
     def routed(node: Node) -> Node:
         if not _is_far(node):
-            return node
+            return routing_register(Expr(node)).node if is_late(node) else node
         if node.op is not Op.LOADED:
             node.operands = (routing_register(Expr(node.operands[0])).node, *node.operands[1:])
         return node if node.op is Op.WRITE else routing_register(Expr(node)).node
 
-    return rewrite(roots, routed) if any(map(_is_far, reachable(roots))) else roots
+    return rewrite(roots, routed) if any(_is_far(n) or is_late(n) for n in nodes) else roots
 
 
 def route_slow_blocks(roots: list[Node], technology: Technology) -> list[Node]:
@@ -58,3 +66,7 @@ def _is_far(node: Node) -> bool:
     if node.op in (Op.READ, Op.WRITE):
         return bool(node.detail.whole > DEEPEST_BANK)
     return node.op is Op.LOADED
+
+
+def _is_wide(node: Node) -> bool:
+    return is_memory_read(node) and node.bits > _WIDEST_NEAR

@@ -67,6 +67,19 @@ def test_a_memory_too_deep_for_a_block_ram_gets_routing_registers(depth, registe
     assert stream_through(pipeline, [5, 5], idle=0.97, silence=200)[1] == 15
 
 
+@pytest.mark.parametrize(
+    ("bits", "clock", "registers"), [(64, 150, 0), (320, 150, 1), (320, 100, 0)]
+)
+def test_a_wide_word_gets_a_routing_register_at_a_high_clock(bits, clock, registers):
+    def function(x, _):
+        store = ir.Store([x.range], depth=512, distance=None)
+        [old] = store.read(x.wrap(9))
+        store.write(x.wrap(9), [x])
+        return old
+
+    assert count(Pipeline(function, bits, technology=technology(clock)), Op.ROUTE) == registers
+
+
 def test_a_larger_design_is_pipelined_deeper():
     def depth(lanes):
         def function(x, _):
