@@ -26,12 +26,23 @@ from rasterloom.gen.toolchain.processes import scratch_folder
 from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.sim.beats import Beats, Frame, to_beats
+from rasterloom.sim.runner.rerolling import reroll
 
 _STORE = "memory"
 _VERILATOR_OPTIONS = (
-    *("--cc", "--exe", "--build", "--prefix", "Vcore", "-o", "runner"),
+    *("--cc", "--exe", "--prefix", "Vcore", "-o", "runner"),
     *("-O3", "--x-assign", "fast", "--x-initial", "unique", "--no-assert"),
-    *("-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O1"),
+    *("--output-split-cfuncs", "100000"),  # Lanes are rerolled only within one function.
+)
+# -O2 takes nearly twice as long to compile, for a twentieth more speed. These few of its passes
+# turn the rerolled lanes into vectors, and choices into conditional moves.
+_GCC_PASSES = (
+    "-fno-tree-sink -ftree-vrp -fpeephole2 -fexpensive-optimizations "
+    "--param max-rtl-if-conversion-unpredictable-cost=200"
+)
+_MAKE_OPTIONS = (
+    *("-f", "Vcore.mk", "OPT_GLOBAL=-O1"),
+    f"OPT_FAST=-O1 $(if $(CFG_GCH_IF_CLANG),-fvectorize,-ftree-loop-vectorize {_GCC_PASSES})",
 )
 
 
@@ -240,12 +251,15 @@ def _build(core: Core, verilog: str, traffic: str, lists: Mapping[str, Sequence[
         with scratch_folder() as work:
             for file, text in sources.items():
                 (work / file).write_text(text)
-            jobs, top = str(os.cpu_count() or 1), core.parameters.top
-            options = (*_VERILATOR_OPTIONS, "-j", jobs, "--top-module", top, "--Mdir", ".")
+            options = (*_VERILATOR_OPTIONS, "--top-module", core.parameters.top, "--Mdir", ".")
             verilator.run(*options, "core.v", "runner.cpp", cwd=work)
+            reroll(work, "Vcore")
+            make = ["make", "-j", str(os.cpu_count() or 1), *_MAKE_OPTIONS]
+            tools.run("verilator", make, cwd=work, environment=verilator.environment)
             shutil.copy(work / "runner", folder)
 
-    key = (*sources.values(), *_VERILATOR_OPTIONS, *verilator.command, verilator.version)
+    recipe = (*_VERILATOR_OPTIONS, *_MAKE_OPTIONS, _source("rerolling.py"))
+    key = (*sources.values(), *recipe, *verilator.command, verilator.version)
     return cache.cached(cache.folder_for("runners", *key), build) / "runner"
 
 

@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 
+from rasterloom.catalogue import find
 from rasterloom.gen.export.files import elaborate
+from rasterloom.gen.toolchain import tools
 from rasterloom.hdl.video import VideoPort, rgb
 from rasterloom.sim import runner
 from rasterloom.sim.beats import to_beats
 from rasterloom.sim.bench.cases import cases
 from rasterloom.sim.bench.launch import run_bench
 from rasterloom.sim.metrics.mismatches import first_difference
+from rasterloom.sim.runner.rerolling import reroll
 from tests.circuits import miswired, noise, pointwise_core
 
 
@@ -35,3 +38,14 @@ def test_a_core_that_hangs_ends_the_run_short():
     assert (
         first_difference(streamed.scenes[0][0], frame, core.outputs[0]) == "0 pixels came, not 128"
     )
+
+
+@pytest.mark.full
+def test_the_lanes_of_a_core_become_loops_in_verilators_code(tmp_path):
+    entry = find("stereo")
+    core = entry.generate(entry.parameters.resolve({"width": 32, "disparities": 8, "unroll": 8}))
+    (tmp_path / "core.v").write_text(entry.verilog(core).text)
+    options = (*runner._VERILATOR_OPTIONS, "--top-module", "stereo", "--Mdir", ".")
+    tools.require("verilator").run(*options, "core.v", cwd=tmp_path)
+    reroll(tmp_path, "Vcore")
+    assert sum(each.read_text().count("for (int lane") for each in tmp_path.glob("*.cpp")) > 10
