@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
-from rasterloom.gen.attribution import charged, owner
+from rasterloom.gen.attribution import SHELL, charged, owner
 from rasterloom.gen.export import statements
 from rasterloom.gen.export.cells import BITWISE, Cells, outputs
 from rasterloom.gen.export.expressions import Expressions, Wire, literal
@@ -76,6 +76,7 @@ class ModuleWriter:
 
     def write(self) -> Written:
         instances = [*self._instances()]
+        self._charge_results()
         steps = [self._step(wire) for wire in self._named()]
         for wire, way in self._ports.items():
             is_pad, defined = wire.nets[0] < 0, self._logic.holder(wire.nets[0]) is wire
@@ -163,6 +164,14 @@ class ModuleWriter:
                     if signal.name.endswith("_state") and len(signal) == len(owned.nets):
                         owned.decoder = signal._decoder
         return [wire for _, wire in sorted(found, key=lambda each: each[0])]
+
+    def _charge_results(self) -> None:
+        """A signal that only renames an instance's output gets no wire, so that takes its owner."""
+        results = {wire.nets: wire for wire in self._declared}
+        for _, signal in self._scope.signals if results else ():
+            payer = owner(signal.src_loc)
+            if payer not in (None, SHELL) and (wire := results.get(self._cells.nets(signal))):
+                wire.source = charged(wire.source, payer)
 
     def _instances(self) -> Iterator[tuple[Wire, Callable[[], list[str]]]]:
         """Their outputs get wires at once. Their inputs can be written when all else has too."""

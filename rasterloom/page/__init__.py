@@ -1,5 +1,6 @@
 """The page that `report` writes. It has no scripts, and asks for nothing from the network."""
 
+from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 
@@ -31,5 +32,5 @@ def number(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
     if isinstance(value, int) and value.bit_length() > 40:
-        return f"{'-' * (value < 0)}2^{abs(value).bit_length()}"
+        return f"{Decimal(value):.4g}"
     return f"{value:,}" if type(value) is int else str(value)

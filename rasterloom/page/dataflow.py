@@ -90,14 +90,18 @@ def dataflow(schedule: Schedule) -> list[Row]:
 def _group(node: Node) -> Hashable:
     """What the nodes of one row have in common. Nothing, for those that only pass values on."""
     if node.op is Op.INPUT:
-        return "input", re.sub(r"^beat\.(pixels\.\d+\.|late\.\d+\.)?", "", node.detail).split(".")[
-            0
-        ]
+        return "input", _input(node)
     if _shape(node):
         return "buffer", node.source, _shape(node)
     if node.op in _NO_LOGIC or node.source.variable in (ROWS_READ, ROWS_WRITTEN):
         return None
     return None if node.op is Op.WRITE else ("line", node.source[:2])
+
+
+def _input(node: Node) -> str:
+    """The stream's name. Those between a kernel's stages are only numbered."""
+    name: str = re.sub(r"^beat\.((pixels|late)\.\d+\.)?", "", node.detail).split(".")[0]
+    return "pixels" if re.fullmatch(r"n\d+|through|aside", name) else name
 
 
 def _uses(nodes: list[Node], schedule: Schedule) -> list[list[Node]]:
@@ -123,7 +127,7 @@ def _shape(node: Node) -> int:
 def _row(nodes: Sequence[Node], schedule: Schedule) -> Row:
     node, stages = nodes[0], [schedule.stage.get(each, 0) for each in nodes]
     if node.op is Op.INPUT:
-        return Row("port", 0, 0, str(_group(node)[1]))  # type: ignore[index]
+        return Row("port", 0, 0, _input(node))
     if not (words := _shape(node)):
         end = max(max(schedule.stage[each] + 1, schedule.ready(each)) for each in nodes)
         row = Row("line", min(stages), end, where=str(node.source))

@@ -12,7 +12,7 @@ from rasterloom.sim.formats.matrices import stretched
 
 _LARGEST_SIDE = 1280
 _MOST_PLANES = 4  # that are each shown
-_MOST_POINTS = 1000
+_MOST_POINTS = 4096
 _LEAST_SIDE = 4  # Anything thinner is a signal, or a few numbers.
 
 
@@ -66,7 +66,8 @@ def _picture(name: str, array: Array) -> Picture:
     elif values.size <= _LEAST_SIDE**2:
         shown = {"numbers": tuple(values.ravel().tolist())}
     else:
-        heights = (values.ravel()[:_MOST_POINTS] - least) / (most - least or 1)
+        low = min(least, 0)
+        heights = (values.ravel()[:_MOST_POINTS] - low) / (most - low or 1)
         notes += [f"the first {_MOST_POINTS:,}"] * (values.size > _MOST_POINTS)
         places = np.linspace(0, 1, len(heights))
         shown = {"curve": tuple(zip(places.tolist(), heights.tolist(), strict=True))}

@@ -1,6 +1,7 @@
 """`--by-line` charges area to the line that causes it, and loses none."""
 
 import inspect
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -88,14 +89,22 @@ def test_synthesis_tells_apart_lines_that_have_no_register_between_them():
     assert cells[where("ones =", chain)] > 3 * cells[where("return", chain)]
 
 
-def test_a_recurrence_pays_for_its_row():
+@pytest.mark.parametrize(
+    "verb",
+    [
+        rasterloom.estimate,
+        pytest.param(partial(rasterloom.synth, route=False), marks=pytest.mark.full),
+    ],
+    ids=["estimate", "synth"],
+)
+def test_a_recurrence_pays_for_its_row(verb):
     def decay(image: u8):
         def step(above):
             return (above + image) >> 1
 
         return rk.recur(step, dy=-1)
 
-    lines = rasterloom.estimate(decay, by_line=True, control="none", width=2048).lines
+    lines = verb(decay, by_line=True, control="none", width=2048).lines
     assert [r["where"] for r in lines if r["block_rams"]] == [where("rk.recur", decay)]
 
 

@@ -168,7 +168,9 @@ class Stages:
 
     def _new(self, node: Node, stage: int, lanes: int) -> list[Signal]:
         suffixes = [f"_l{lane}" for lane in range(lanes)] if lanes > 1 else [""]
-        return [_signal(node, self._name(node, stage, n), node.range.shape) for n in suffixes]
+        signals = [_signal(node, self._name(node, stage, n), node.range.shape) for n in suffixes]
+        is_wiring = node.op in WIRING and stage == self._schedule.stage[node]
+        return [*map(_alias, signals)] if is_wiring else signals
 
     def _named(self, node: Node, stage: int) -> Sequence[Signal]:
         signals = self._signals[node]
@@ -260,7 +262,7 @@ class Stages:
             name += f"_copy{share}" * bool(share)
             self._steered[block, name, node, stage] += steered
         if name not in block.inputs:
-            port = _signal(node, name, node.range.shape)
+            port = _alias(_signal(node, name, node.range.shape))
             block.inputs[name] = port, () if steered else self.lanes(node, stage, block.axes)
         return [block.inputs[name][0]]
 
@@ -296,6 +298,12 @@ def _signal(node: Node, name: str, shape: Shape, initial: int | None = None) -> 
     signal = Signal(shape, name=name, init=initial, reset_less=initial is None)
     signal.src_loc = _location(node)  # type: ignore[attr-defined]
     return signal
+
+
+def _alias(signal: Any) -> Signal:
+    """Marks it as another name for bits that some other line may have made."""
+    signal.src_loc = charged(signal.src_loc, None)
+    return signal  # type: ignore[no-any-return]
 
 
 def _location(node: Node) -> tuple[str, int]:
