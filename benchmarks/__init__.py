@@ -19,5 +19,6 @@ PARTS = (
     "ports",
     "estimates",
     "compiling",
+    "native",
 )
 CHECKS = ("random_kernels",)

@@ -22,7 +22,7 @@ def compiled(program: Program, *, wrapped: bool = False) -> Any:
     return language.kernel(names["drawn"])
 
 
-def difference(program: Program, *, wrapped: bool = False) -> str | None:
+def difference(program: Program, *, wrapped: bool = False, backend: str = "model") -> str | None:
     """How the kernel departs from NumPy, with its source, or None if it is exactly that."""
     # Floats are what users pass, but only Python's own numbers hold 54 bits or more.
     images = [
@@ -31,10 +31,10 @@ def difference(program: Program, *, wrapped: bool = False) -> str | None:
     ]
     about = f"with {program.options}, in\n{program.source(wrapped=wrapped)}"
     try:
-        results = compiled(program, wrapped=wrapped)(*images, **program.options)
+        results = compiled(program, wrapped=wrapped)(*images, backend=backend, **program.options)
     except InputError as error:
         if not wrapped and "this output needs" in str(error):
-            return difference(program, wrapped=True)
+            return difference(program, wrapped=True, backend=backend)
         return f"refused ({error}) {about}"
     expected = program.expected(wrapped=wrapped)
     for number, (found, wanted) in enumerate(zip(results, expected, strict=True)):

@@ -33,12 +33,14 @@ class Device:
         checked: whether hardware, real or simulated, has given results to compare with the model's.
         parameters: those in use, with the size of the frames themselves.
         cycles: all that the Verilog has run, which took `seconds`; None if it has not.
+        native_seconds: the time that native code has run, if any has.
     """
 
     parameters: Any
     checked = False
     cycles: int | None = None
     seconds: float | None = None
+    native_seconds: float | None = None
 
     def __init__(self, kind: type[Parameters], chosen: Mapping[str, Any], *, rtl: bool) -> None:
         self._kind, self.chosen, self._rtl = kind, chosen, rtl
@@ -213,6 +215,17 @@ class Entry(ABC):
     @abstractmethod
     def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> Device:
         """For `host`, given the parameters that the user has `chosen`."""
+
+    def natively(self, chosen: Mapping[str, Any], threads: int | None) -> Device:
+        """The same, for machine code on this computer."""
+        raise InputError(
+            f"{self.name} is not written in the kernel language, and so has no native code; "
+            "use --backend model"
+        )
+
+    def native_workload(self, parameters: Any) -> Callable[[], object] | None:
+        """As `workload`, through native code on all cores, if there is any."""
+        return None
 
     def on_board(self, chosen: Mapping[str, Any], port: str, baud: int) -> Device:
         """The same, for a board on a serial `port`."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 from math import ceil, prod
+from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,6 +28,8 @@ from rasterloom.sim.bench.steps import Case
 from rasterloom.sim.metrics.mismatches import first_difference
 
 _BATCH_PIXELS = 1 << 22
+# A model whose parameters are fixed.
+Compiled: TypeAlias = Callable[[Sequence[Frame]], Sequence[Frame]]
 Streams: TypeAlias = dict[VideoPort, Beats]
 # From scenes, and work that can be done meanwhile, to what comes out for each scene.
 _Streamer: TypeAlias = Callable[[Sequence[Sequence[Frame]], Callable[[], object]], list[Streams]]
@@ -39,6 +42,7 @@ class VideoEntry(Entry):
     Attributes:
         telling_width: that of a frame which brings all of the circuit into play.
         inline: what the core makes of images inside a kernel, given its parameters.
+        native: its machine code, given the parameters and the threads; None for all cores.
         made_to_size: whether, with these parameters, a core for larger frames would not serve.
     """
 
@@ -46,10 +50,18 @@ class VideoEntry(Entry):
     stimulus: Stimulus
     telling_width: Callable[[Any], int] = lambda _: 0
     inline: Callable[[Any, Sequence[Any]], Any] | None = None
+    native: Callable[[Any, int | None], Compiled] | None = None
     made_to_size: Callable[[Any], bool] = lambda _: False
 
     def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> "VideoDevice":
         return VideoDevice(self, chosen, rtl=rtl)
+
+    def natively(self, chosen: Mapping[str, Any], threads: int | None) -> Device:
+        return (
+            _NativeDevice(self, chosen, threads)
+            if self.native
+            else super().natively(chosen, threads)
+        )
 
     def on_board(self, chosen: Mapping[str, Any], port: str, baud: int) -> "VideoDevice":
         return _BoardDevice(self, chosen, port, baud)
@@ -96,12 +108,17 @@ class VideoEntry(Entry):
         frames = self._largest(parameters) * (parameters.earlier_frames + 1)
         return partial(self.model, parameters, frames)
 
+    def native_workload(self, parameters: Parameters) -> Callable[[], object] | None:
+        frames = self._largest(parameters) * (parameters.earlier_frames + 1)
+        return self.native and partial(self.native(parameters, None), frames)
+
     def _largest(self, parameters: Parameters) -> list[Frame]:
         return self.stimulus(parameters, np.random.default_rng(1), parameters.frame)
 
 
 class VideoDevice(Device):
     is_board = False
+    _DOING = "Running the golden model"
 
     def __init__(self, entry: VideoEntry, chosen: Mapping[str, Any], *, rtl: bool) -> None:
         super().__init__(entry.parameters, chosen, rtl=rtl)
@@ -110,9 +127,12 @@ class VideoDevice(Device):
     def _made_to_size(self) -> bool:
         return self._entry.made_to_size(self.parameters)
 
+    def _like(self, entry: VideoEntry, chosen: Mapping[str, Any]) -> "VideoDevice":
+        return entry.device(chosen, rtl=self._rtl)
+
     def beside(self, entry: VideoEntry, chosen: Mapping[str, Any]) -> "VideoDevice":
-        """Another core, simulated unless this is the model, whose cycles count with this one's."""
-        other = entry.device(chosen, rtl=self._rtl)
+        """Another core on the same kind of device, whose cycles count with this one's."""
+        other = self._like(entry, chosen)
         other._count = self._count  # type: ignore[method-assign]
         return other
 
@@ -121,7 +141,7 @@ class VideoDevice(Device):
 
         Verilog gives its streams as they came, right or wrong. Its cycles do not count here.
         """
-        other = entry.device(self.chosen, rtl=self._rtl)
+        other = self._like(entry, self.chosen)
         other.parameters = self.parameters
         if not self._rtl:
             return other.process(frames)
@@ -149,7 +169,7 @@ class VideoDevice(Device):
                 streamed = stream(batch, partial(_work_ahead, modelled))[known:]
                 yield from map(_checked, streamed, (each() for each in modelled))
             else:
-                announce("Running the golden model")
+                announce(self._DOING)
                 yield from (each() for each in modelled)
             known = min(p.earlier_frames, len(batch))
 
@@ -179,6 +199,29 @@ class VideoDevice(Device):
             return [dict(zip(simulation.outputs, each, strict=True)) for each in streamed.scenes]
 
         return stream
+
+
+class _NativeDevice(VideoDevice):
+    _DOING = "Running native code"
+
+    def __init__(self, entry: VideoEntry, chosen: Mapping[str, Any], threads: int | None) -> None:
+        super().__init__(entry, chosen, rtl=False)
+        self._threads, self._timed = threads, self
+        self._compiled: tuple[Parameters, Compiled] | None = None
+
+    def _like(self, entry: VideoEntry, chosen: Mapping[str, Any]) -> VideoDevice:
+        other = _NativeDevice(entry, chosen, self._threads)
+        other._timed = self._timed
+        return other
+
+    def _modelled(self, recent: Sequence[Sequence[Frame]]) -> Sequence[Frame]:
+        assert self._entry.native is not None
+        if self._compiled is None or self._compiled[0] is not self.parameters:
+            self._compiled = self.parameters, self._entry.native(self.parameters, self._threads)
+        began = perf_counter()
+        results = self._compiled[1]([frame for scene in recent for frame in scene])
+        self._timed.native_seconds = (self._timed.native_seconds or 0) + perf_counter() - began
+        return results
 
 
 class _BoardDevice(VideoDevice):

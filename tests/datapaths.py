@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rasterloom.gen.backends.numpy.frames import checked, integer_type
+from rasterloom.gen.backends.numpy.numbers import checked, integer_type
 from rasterloom.gen.ir.axes import Axes, broadcast, gathered_lanes
 from rasterloom.gen.ir.expr import Expr
 from rasterloom.gen.ir.graph import Node, Op, Range, Words, reachable

@@ -20,6 +20,17 @@ def compile_times() -> str:
     return table(("`rasterloom`", "seconds", "peak memory, MB"), rows) + timed_on(*runs)
 
 
+def native_times() -> str:
+    runs = load("native")["times"]
+    keys = ("one_thread_ms", "opencv_ms", "all_cores_ms", "whole_call_ms")
+    rows = (
+        (name, *(f"{each[key]:.3g}" for key in keys), f"{each[keys[0]] / each[keys[1]]:.2f}")
+        for name, each in runs.items()
+    )
+    header = ("", "one thread", "OpenCV", "all cores", "all of `run`", "one thread over OpenCV")
+    return table(header, rows) + timed_on(*runs.values())
+
+
 def kernels_routed() -> str:
     record = load("kernels")
 
@@ -76,4 +87,4 @@ def estimates() -> str:
     return f"{table(header, rows)}\n\nThe slowest took {slowest:.1f} s."
 
 
-FIGURES = (compile_times, kernels_routed, window_grid, estimates)
+FIGURES = (compile_times, native_times, kernels_routed, window_grid, estimates)

@@ -146,7 +146,10 @@ def popcount(word: Expr) -> Expr:
         columns = [column for column in layer if column]
     words = [pack(column) for column in columns]
     count = total(pack([each.bits(row) for each in words]) for row in range(2))
-    return narrow(count, Range(0, word.range.width))
+    count = narrow(count, Range(0, word.range.width))
+    if count.constant is None and word.range.width > 3:
+        count.node.ones_of = word.node
+    return count
 
 
 def divide(

@@ -315,6 +315,7 @@ class Node:
     detail: Any = None
     source: Source = field(default_factory=Source.of_caller)
     axes: tuple[Axis, ...] = INHERITED
+    ones_of: Node | None = None  # It counts that word's ones, which a CPU does in another way.
 
     def __post_init__(self) -> None:
         if self.axes is INHERITED:

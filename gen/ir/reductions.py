@@ -61,7 +61,7 @@ def reductions(roots: Sequence[Node], nodes: Sequence[Node]) -> dict[Node, Reduc
         readers[node].add(None)
 
     for node in (each for each in reversed(nodes) if each in readers):
-        kind, parts = _parts(node)
+        kind, parts = parts_of(node)
         if kind is None:
             for each in parts:
                 readers[each].add(None)
@@ -94,7 +94,7 @@ def _clear(node: Node) -> list[Node]:
     return flags
 
 
-def _parts(node: Node) -> tuple[Kind | None, Mapping[Node, int]]:
+def parts_of(node: Node) -> tuple[Kind | None, Mapping[Node, int]]:
     """What a node combines, and how many times each counts."""
     parts: dict[Node, int] = defaultdict(int)
     for place, each in enumerate(node.operands):

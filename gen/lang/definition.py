@@ -262,7 +262,9 @@ class Kernel:
         return outputs
 
     def _on_arrays(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-        """Keywords are the kernel's parameters, and those of every kernel, such as `border`."""
+        """Keywords are the kernel's parameters, and those of every kernel, and `backend`."""
+        if (backend := options.pop("backend", "model")) not in ("model", "native"):
+            raise InputError(f'backend={backend!r} is for rasterloom.run; use "model" or "native"')
         if len(arguments) > (most := len(self._signature.parameters)):
             raise InputError(f"{self.name} has {most} arguments, not {len(arguments)}; pass fewer")
         given = dict(zip(self._signature.parameters, arguments, strict=False)) | options
@@ -286,9 +288,10 @@ class Kernel:
             to_frame(image.reshape(height, width, -1), port, f"`{port.name}`")
             for image, port in zip(images, design.inputs, strict=True)
         ]
+        evaluate = design.native() if backend == "native" else design.evaluate
         results = {
             port.name: to_values(frame, port, design.results[port.name].shape)
-            for frame, port in zip(design.evaluate(frames), design.outputs, strict=True)
+            for frame, port in zip(evaluate(frames), design.outputs, strict=True)
         }
         if [*results] == ["result"]:
             return results["result"]

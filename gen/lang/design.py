@@ -13,10 +13,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from loky import cpu_count
 
 from rasterloom.gen.backends.amaranth.chaining import chained
 from rasterloom.gen.backends.amaranth.stencil import Late, Schedule
-from rasterloom.gen.backends.numpy.frames import Array, evaluate_frames
+from rasterloom.gen.backends.native.frames import compiled
+from rasterloom.gen.backends.numpy.frames import evaluate_frames
+from rasterloom.gen.backends.numpy.numbers import Array
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_field_name, check_identifier
@@ -146,11 +149,25 @@ class Design:
 
     def evaluate(self, frames: Sequence[Array]) -> list[Array]:
         """Each output's underlying integers, shaped (height, width, channels) as are `frames`."""
-        given: list[Any] = [frame[..., n] for frame in frames for n in range(frame.shape[2])]
-        names = (each.node.detail for each in leaves(self._pixel))
         outputs = [leaves(each) for each in self._values.values()]
-        named = dict(zip(names, given, strict=True)) | self._resets
-        return evaluate_frames(outputs, named, frames[0].shape[:2])
+        return evaluate_frames(outputs, self._given(frames), frames[0].shape[:2])
+
+    def native(self, threads: int | None = None) -> Callable[..., list[Array]]:
+        """`evaluate`, as machine code on `threads` or all cores. Keywords change settings."""
+        threads = threads or cpu_count()
+        code = compiled([leaves(each) for each in self._values.values()])
+
+        def run(frames: Sequence[Array], **settings: int) -> list[Array]:
+            changed = {f"settings.{name}": value for name, value in settings.items()}
+            return code.run(self._given(frames) | changed, frames[0].shape[:2], threads)
+
+        return run
+
+    def _given(self, frames: Sequence[Array]) -> dict[str, Any]:
+        planes = [frame[..., n] for frame in frames for n in range(frame.shape[2])]
+        pixels = [self._pixel, *([symbols(self._late.pixel, "late")] if self._late else [])]
+        names = (each.node.detail for each in leaves(pixels))
+        return dict(zip(names, planes, strict=True)) | self._resets
 
     def circuit(self, settings: Sequence[Setting]) -> Chain:
         try:

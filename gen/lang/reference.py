@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.gen.backends.numpy.frames import Array
+from rasterloom.gen.backends.numpy.numbers import Array
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import Range
 from rasterloom.gen.lang.definition import Kernel, by_name

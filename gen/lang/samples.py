@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.gen.backends.numpy.frames import Array
+from rasterloom.gen.backends.numpy.numbers import Array
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import Range
 from rasterloom.hdl.video import VideoPort
@@ -54,6 +54,8 @@ def to_frame(image: Array, port: VideoPort, name: str, *, raw: bool = False) -> 
     integers = scaled_up(image, fraction)
     if image.dtype.kind in "fO" and (integers % 1).any():
         raise InputError(f"{name} holds fractions that the core's input cannot; round them first")
+    if integers.dtype in (np.uint8, np.uint16):
+        return integers
     return integers.astype(np.int32 if channel.bits < 32 else np.int64)
 
 
@@ -76,7 +78,9 @@ def to_integers(frame: Array, port: VideoPort, shape: tuple[int, ...]) -> Array:
     bits = max(each.bits + (signed and not each.signed) for each in port.channels)
     kinds = (np.int8, np.int16) if signed else (np.uint8, np.uint16)
     kind = next((each for each in kinds if np.iinfo(each).bits >= bits), np.int64)
-    return frame.astype(kind).reshape(shape if port.per_frame else (*frame.shape[:2], *shape))
+    return frame.astype(kind, copy=False).reshape(
+        shape if port.per_frame else (*frame.shape[:2], *shape)
+    )
 
 
 def to_values(frame: Array, port: VideoPort, shape: tuple[int, ...]) -> Array:

@@ -31,7 +31,7 @@ class Build(NamedTuple):
 
 
 def reduced_run(
-    kind: Kind, value: Node, taps: Mapping[Shift | None, int], build: Build
+    kind: Kind, value: Node, taps: Mapping[Shift | None, int], build: Build | None
 ) -> Node | None:
     """The `taps` of `value` without their one weight, if some form is smaller than their tree."""
     shifts = [each for each in taps if each]
@@ -46,7 +46,7 @@ def reduced_run(
     mirrored = like.border == "mirror" and (kind == "sum" or span[0] != -span[-1])
     plain = _doubled if like.axis == COLUMNS and not mirrored else _tree
     best = whole = plain(kind, image, like, span)
-    if kind == "sum" and span[-1] < build.least[like.axis]:
+    if build and kind == "sum" and span[-1] < build.least[like.axis]:
         forms = [whole, *(confine(f, whole.range) for f in _running(image, like, span, build))]
         best = min(forms, key=lambda form: _cost(_own(form, image), build))
     return None if best is whole and plain is _tree else best.node

@@ -33,11 +33,12 @@ Tap = tuple[Shift | None, Node]  # With no shift, it is the node itself.
 _FARTHEST_TAP = 64  # Farther out, a border is smaller as a comparison of columns.
 
 
-def separate_windows(roots: list[Node], build: Build) -> list[Node]:
+def separate_windows(roots: list[Node], build: Build | None) -> list[Node]:
+    """The graph, changed in place. With no `build`, it gets no running sums."""
     geometry, better = Geometry(roots), {}
     taps = _Taps(geometry)
     if geometry.input_stride > 1:  # A running sum takes the largest image.
-        build = build._replace(least=(0, 0))
+        build = None
     for node, (kind, terms) in reductions(roots, geometry.nodes).items():
         used = {each: weight for each, weight in terms.items() if weight}
         varying = {each: weight for each, weight in used.items() if each in geometry.extents}
@@ -139,7 +140,7 @@ def _centred(taps: Mapping[Node, Tap]) -> dict[Node, Tap]:
 
 
 def _separated(
-    kind: Kind, terms: Mapping[Node, int], taps: _Taps, build: Build
+    kind: Kind, terms: Mapping[Node, int], taps: _Taps, build: Build | None
 ) -> list[Term] | None:
     """Other terms for the same result, if there are better."""
     across = taps.of(terms, COLUMNS)

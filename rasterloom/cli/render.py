@@ -124,6 +124,8 @@ def _ran(result: Ran) -> Iterator[str]:
         yield "The board's result equals the golden model on every pixel."
     elif result.matches_model:
         yield f"The Verilog equals the golden model on every pixel, in {result.cycles:,} cycles."
+    elif result.native_seconds:
+        yield f"Native code took {1000 * result.native_seconds:,.1f} ms."
     figures = dict(result.figures)
     if kernels := figures.pop("kernels", None):
         yield from _records([{"kernel": name, **spent} for name, spent in kernels.items()])

@@ -12,7 +12,8 @@ from scipy import ndimage
 from rasterloom.cores.disparity import input_bits_option
 from rasterloom.entry import Product, Software, pixel_rate
 from rasterloom.gen.atomic import Content
-from rasterloom.gen.cores.flow import KERNELS, FlowParameters, generate
+from rasterloom.gen.cores.flow import KERNELS, FlowParameters, design, generate
+from rasterloom.gen.cores.flow.pyramid import SWITCHES, steps
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import DatapathError, Record
 from rasterloom.gen.lang.pixels import stack
@@ -33,7 +34,7 @@ from rasterloom.sim.formats.images import (
 from rasterloom.sim.golden import flow as golden
 from rasterloom.sim.metrics import peers
 from rasterloom.sim.metrics.accuracy import flow_errors
-from rasterloom.video import VideoDevice, VideoEntry
+from rasterloom.video import Compiled, VideoDevice, VideoEntry
 
 
 class FlowOptions(Options):
@@ -60,6 +61,33 @@ def model(p: FlowParameters, frames: Sequence[Frame]) -> list[Frame]:
     if len(series) < p.frames:
         return [np.zeros((*series.shape[1:], 3), int)]
     return [golden.flow(series, tuning(p))]
+
+
+def native(p: FlowParameters, threads: int | None) -> Compiled:
+    engine = design(p).native(threads)
+
+    def run(frames: Sequence[Frame]) -> list[Frame]:
+        series = np.concatenate(frames, axis=2)
+        if series.shape[2] < p.frames:
+            return [np.zeros((*series.shape[:2], 3), int)]
+        return [_pyramid(p, engine, series)] if p.method == "pyramid" else engine([series])
+
+    return run
+
+
+def _pyramid(p: FlowParameters, engine: Callable[..., list[Frame]], pair: Frame) -> Frame:
+    """The sequencer's program, with arrays in place of its memory."""
+    pairs, flow = [pair], pair
+    for step in steps(p.levels, p.warps):
+        pair = pairs[step.level]
+        height, width = pair.shape[:2]
+        if step.enlarges:
+            flow = flow.repeat(2, axis=0).repeat(2, axis=1)
+        known = flow[:height, :width, :2] if step.resumes else np.zeros_like(pair)
+        switches = {name: int(getattr(step, name)) for name in SWITCHES}
+        flow, smaller = engine([pair, known], height=height, width=width, **switches)
+        pairs += [smaller] * step.reduces
+    return flow
 
 
 def stimulus(p: FlowParameters, rng: np.random.Generator, size: tuple[int, int]) -> list[Frame]:
@@ -164,6 +192,7 @@ ENTRY = VideoEntry(
     parameters=FlowParameters,
     generate=generate,
     model=model,
+    native=native,
     stimulus=stimulus,
     telling_width=lambda p: 24,
     inputs=("frames",),

@@ -70,6 +70,7 @@ def kernel_entry(name: str, design: Designer, inputs: tuple[str, ...], **rest: A
     """An entry from `design(parameters)`. Unless given a model, the design on NumPy is its own."""
     defaults: dict[str, Any] = {
         "model": lambda parameters, frames: design(parameters).evaluate(frames),
+        "native": lambda parameters, threads: design(parameters).native(threads),
         "generate": lambda parameters: design(parameters).core(name),
         "stimulus": partial(_stimulus, design),
         "telling_width": lambda parameters: design(parameters).least_size[1] + 16,

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rasterloom.entry import Product, Software, pixel_rate
-from rasterloom.gen.cores.rectify import PLACES, RectifyParameters, generate, rectified
+from rasterloom.gen.cores.rectify import PLACES, RectifyParameters, design, generate, rectified
 from rasterloom.gen.cores.rectify.mesh import GRID_FRACTION
 from rasterloom.gen.cores.rectify.parameters import GRIDS, MapParameters
 from rasterloom.gen.errors import InputError
@@ -117,6 +117,7 @@ ENTRY = VideoEntry(
     parameters=RectifyParameters,
     generate=generate,
     model=model,
+    native=lambda p, threads: design(p).native(threads),
     stimulus=stimulus,
     telling_width=lambda p: min(p.width, 2 * (p.grid_step or 32) + 8),
     inputs=("image",),

@@ -115,6 +115,7 @@ ENTRY = VideoEntry(
     parameters=StereoParameters,
     generate=generate,
     model=model,
+    native=lambda p, threads: design(p).native(threads),
     stimulus=stimulus,
     telling_width=lambda p: abs(p.min_disparity) + p.disparities + 8,
     inputs=SIDES,

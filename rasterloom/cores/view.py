@@ -202,6 +202,7 @@ ENTRY = VideoEntry(
     parameters=ViewParameters,
     generate=generate,
     model=model,
+    native=lambda p, threads: design(p).native(threads),
     stimulus=stimulus,
     telling_width=lambda p: abs(p.min_disparity) + p.disparities + 24,
     inputs=SIDES,

@@ -12,11 +12,11 @@ from typing import Any
 
 from rasterloom.entry import Entry
 from rasterloom.gen.atomic import check_writable, protecting_inputs, write_files
-from rasterloom.gen.errors import InputError
+from rasterloom.gen.errors import InputError, ToolError
 from rasterloom.gen.lang.parameters import lanes_by_axis
 from rasterloom.gen.model.cycles import MemoryOptions
 from rasterloom.gen.options import flag, option
-from rasterloom.gen.progress import announce
+from rasterloom.gen.progress import announce, warn_once
 from rasterloom.gen.targets import RESOURCES, TARGETS
 from rasterloom.sim.formats.charts import encode_tradeoff
 from rasterloom.sim.metrics.timing import median_seconds
@@ -270,6 +270,15 @@ def _devices(
         announce(f"Timing {software.name}")
         fps = 1 / median_seconds(software.work, runs=3, within=2)
         yield device(f"one CPU thread, {software.name}", fps, "measured", options.cpu_watts)
+    try:
+        work = entry.native_workload(p)
+    except ToolError as error:  # The search itself needs no compiler.
+        warn_once(f"native code was not timed: {error}")
+        return
+    if work:
+        announce("Timing native code")
+        fps = 1 / median_seconds(work, runs=3, within=2)
+        yield device("all CPU cores, native code", fps, "measured", None)
 
 
 def _chart(

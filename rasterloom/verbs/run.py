@@ -20,15 +20,24 @@ from rasterloom.verbs.result import Result
 class RunOptions(BaudOptions):
     backend: str = option(
         "rtl",
-        "rtl simulates the Verilog, and board uses a real one; both are checked against the model",
-        choices=("rtl", "model", "board"),
+        "rtl simulates the Verilog, and board uses a real one; both are checked against the model. "
+        "native is the same function as machine code",
+        choices=("rtl", "model", "board", "native"),
+    )
+    threads: int | None = option(
+        None,
+        "for native code; unless given, one for each core",
+        kind=int,
+        limits=(1, 256),
+        added=True,
     )
     port: str | None = option(None, "the board's serial port, such as /dev/ttyUSB0", kind=str)
 
 
 class Ran(Result):
-    """With the model as backend, the four fields about the Verilog are None; on a board, two are.
+    """In software, the four fields about the Verilog are None; on a board, two are.
 
+    `native_seconds` is the time in native code, without compiling it or reading files.
     If the Verilog and the model disagree, `mismatch` says where, and there are no outputs.
     `probes` describes each of a kernel's probes. Their images are in `arrays`, even then.
     """
@@ -38,6 +47,7 @@ class Ran(Result):
     mismatch: str | None
     cycles: int | None
     cycles_per_second: float | None
+    native_seconds: float | None
     figures: Mapping[str, Any]
     probes: Mapping[str, Any]
     files: list[str]
@@ -80,6 +90,8 @@ def run(
     where = RunOptions.taken_from(given, entry.parameters.options())
     if (where.backend == "board") != (where.port is not None):
         raise InputError("--backend board and --port go together; give both or neither")
+    if where.threads and where.backend != "native":
+        raise InputError("--threads is for --backend native; add that, or leave it out")
     options = entry.run_options.taken_from(given, entry.parameters.options())
     entry, chosen = request(entry, config, given, getattr(options, "sample_format", None))
     if len(inputs) != len(entry.inputs) and not entry.any_number:
@@ -93,7 +105,9 @@ def run(
     check_writable(options.files("output"))
     _keep_outputs_apart(options)
 
-    if where.port is None:
+    if where.backend == "native":
+        device = entry.natively(chosen, where.threads)
+    elif where.port is None:
         device = entry.device(chosen, rtl=where.backend == "rtl")
     else:
         device = entry.on_board(chosen, where.port, where.baud)
@@ -111,6 +125,7 @@ def run(
         cycles_per_second=device.cycles / device.seconds
         if device.cycles and device.seconds
         else None,
+        native_seconds=device.native_seconds,
         figures=product.figures,
         probes=product.probes,
         files=list(map(str, product.files)),

@@ -57,9 +57,10 @@ def test_explore_names_the_smallest_design_that_meets_the_goal(cli):
     assert 30_000 <= best["fps"] < 30_500
     assert [bool(p["obstacle"]) for p in points] == [True, False, False, False]
     assert best["logic_cells"] == min(p["logic_cells"] for p in points[1:])
-    fpga, cpu = done.json["devices"]
+    fpga, cpu, native = done.json["devices"]
     assert (fpga["basis"], fpga["joules_per_frame"]) == ("estimated", None)
     assert (cpu["basis"], cpu["joules_per_frame"]) == ("measured", 10 / cpu["fps"])
+    assert (native["device"], native["basis"]) == ("all CPU cores, native code", "measured")
     assert Image.open("study/explore.png").width > 500
     made = cli(*shlex.split(done.json["command"])[1:], "--json").json
     assert made["parameters"] == best["parameters"]

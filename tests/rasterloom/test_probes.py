@@ -68,7 +68,7 @@ STAGED = {
     "volume": (WIDE ^ 1)[::2, ::2, None] + [0, 1],
     "halved": (WIDE ^ 1)[::2, ::2] / 2,
 }
-BACKENDS = ["model", pytest.param("rtl", marks=pytest.mark.full)]
+BACKENDS = ["native", "model", pytest.param("rtl", marks=pytest.mark.full)]
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -12,20 +12,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterloom.gen.backends.numpy.axes import along_axes, positions, wavefronts
-from rasterloom.gen.ir import DatapathError, Expr, Range, frames, leaves, symbols
-from rasterloom.gen.ir.along import Index, Skew, Stack
+from rasterloom.gen.backends.numpy.numbers import Array, Numbers, checked
+from rasterloom.gen.ir import Expr, Range, frames, leaves, symbols
+from rasterloom.gen.ir.along import Skew
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
-from rasterloom.gen.ir.graph import Node, Op, axes_of, reachable
+from rasterloom.gen.ir.graph import Node, Op, reachable
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.passes.geometry import Extent, Geometry, Pair
 from rasterloom.gen.passes.recurrences import direction, taps, units
 from rasterloom.gen.passes.sharing import share
 from rasterloom.gen.passes.sums import expand_sums
-
-Array = NDArray[Any]
 
 _STRIP_NUMBERS = 1 << 24  # of all the values that are alive at once
 
@@ -38,7 +36,13 @@ def evaluate_frames(
     for node in (each for each in reachable(roots) if each.op is Op.LOADED):
         node.op, node.detail = Op.TABLE, tuple(int(given[name]) for name in node.detail.names)
     machine, remaining = _Machine(roots, given, size), iter(roots)
-    return [machine.picture([next(remaining) for _ in output]) for output in outputs]
+    pictures = machine.pictures([[next(remaining) for _ in output] for output in outputs])
+    return [each.astype(machine.type, copy=False) for each in pictures]
+
+
+def stage_inputs(stage: frames.Stage, planes: Sequence[Array]) -> dict[str, Array]:
+    names = (each.node.detail for each in leaves(symbols(stage.pixel, "pixel")))
+    return dict(zip(names, planes, strict=True))
 
 
 def _read_whole(node: Node) -> tuple[Node, ...]:
@@ -62,18 +66,10 @@ class _Sweep(NamedTuple):
     is_loop: bool = False
 
 
-class _Machine:
+class _Machine(Numbers):
     def __init__(self, roots: list[Node], given: Mapping[str, Any], size: tuple[int, int]) -> None:
-        self._geometry = geometry = Geometry(roots)
-        self._given, self._size, self._type = given, size, integer_type(geometry.nodes)
-        self._whole: dict[Node, Any] = {}  # whole images, and the numbers that no pixel changes
+        super().__init__(geometry := Geometry(roots), given, size)
         self._results: dict[object, Any] = {}
-        self._axes = axes_of(geometry.nodes)
-        self._lengths = (1,) * len(self._axes)
-
-        for node in geometry.nodes:
-            if node not in geometry.extents and node not in geometry.per_frame:
-                self._whole[node] = self._number(node)
         sweeps = self._sweeps(roots)
         reads = [{each for node in sweep.nodes for each in node.operands} for sweep in sweeps]
         ranked = (
@@ -85,15 +81,7 @@ class _Machine:
             uses.subtract(read)
             for each in read & geometry.extents.keys():
                 if not uses[each]:
-                    self._whole.pop(each, None)
-        for node in geometry.nodes:
-            if node in geometry.per_frame and node not in self._whole:
-                self._whole[node] = self._number(node)
-
-    def picture(self, channels: Sequence[Node]) -> Array:
-        if self._geometry.per_frame.intersection(channels):
-            return np.array([[[self._whole[each] for each in channels]]], self._type)
-        return np.stack(self._planes(channels, self._geometry.extent_of(channels)), axis=-1)
+                    self.whole.pop(each, None)
 
     def _sweeps(self, roots: Sequence[Node]) -> list[_Sweep]:
         geometry, depth = self._geometry, dict[Node, int]()
@@ -120,7 +108,7 @@ class _Machine:
                 levels = geometry.extents[node].levels
                 groups[depth[node], looped.get(node, len(loops)), levels].add(node)
 
-        sweeps, known = [], set(self._whole)
+        sweeps, known = [], set(self.whole)
         order = {node: place for place, node in enumerate(geometry.nodes)}
         for (_, loop, levels), targets in sorted(groups.items()):
             needed, pending = set(targets), list(targets)
@@ -139,12 +127,12 @@ class _Machine:
     def _image(self, node: Node, size: Pair) -> Array:
         """Room for a whole image. A volume takes no more bytes than it must."""
         lo, hi = node.range
-        kind = np.min_scalar_type(min(lo, ~hi)) if node.axes else self._type
+        kind = np.min_scalar_type(min(lo, ~hi)) if node.axes else self.type
         return np.full((*size, *self._shape(node)), lo, kind)
 
     def _recur(self, size: Pair, nodes: Sequence[Node], targets: set[Node]) -> None:
         """A front of pixels that do not depend on each other moves over the frame."""
-        self._whole |= {node: self._image(node, size) for node in targets}
+        self.whole |= {node: self._image(node, size) for node in targets}
         for y, x in wavefronts(size, taps(nodes), direction(nodes)):
             values: dict[Node, Any] = {}
             for node in nodes:
@@ -157,17 +145,17 @@ class _Machine:
                 else:
                     values[node] = self._pointwise(node, operands, y, x)
             for node in targets:
-                self._whole[node][y, x] = values[node]
+                self.whole[node][y, x] = values[node]
 
     def _at(self, node: Node, *place: Any) -> Any:
         """Some pixels of what is held whole."""
         if node not in self._geometry.extents:
-            return self._whole[node]
-        return self._whole[node][place].astype(self._type, copy=False)
+            return self.whole[node]
+        return self.whole[node][place].astype(self.type, copy=False)
 
     def _fed_back(self, node: Node, y: Array, x: Array) -> Any:
         [source], tap = node.operands, node.detail
-        width = self._whole[source].shape[COLUMNS]
+        width = self.whole[source].shape[COLUMNS]
         return self._at(source, np.maximum(y + tap.rows, 0), np.clip(x + tap.columns, 0, width - 1))
 
     def _sweep(self, size: Pair, nodes: Sequence[Node], targets: set[Node]) -> None:
@@ -182,7 +170,7 @@ class _Machine:
 
         for node in targets:
             is_sum = isinstance(node.detail, frames.FrameSum)
-            self._whole[node] = 0 if is_sum else self._image(node, size)
+            self.whole[node] = 0 if is_sum else self._image(node, size)
         for top in range(0, size[ROWS], step):
             rows = slice(top, min(top + step, size[ROWS]))
             values: dict[Node, Any] = {}
@@ -190,9 +178,9 @@ class _Machine:
                 operands = [*self._operands(node, values, rows)]
                 values[node] = value = self._strip(node, operands, rows, size)
                 if isinstance(node.detail, frames.FrameSum):
-                    self._whole[node] += value
+                    self.whole[node] += value
                 elif node in targets:
-                    self._whole[node][rows] = value
+                    self.whole[node][rows] = value
                 for each in dying[node]:
                     del values[each]
 
@@ -204,7 +192,7 @@ class _Machine:
             elif each in self._geometry.extents and place >= whole:
                 yield self._at(each, rows)
             else:
-                yield self._whole[each]
+                yield self.whole[each]
 
     def _strip(self, node: Node, operands: list[Any], rows: slice, size: Pair) -> Any:
         """The node's value in these `rows` of an image of `size`."""
@@ -232,7 +220,7 @@ class _Machine:
             case frames.Repeat():
                 return self._filled(operands[0][rows][:, x // 2], shape)
             case frames.Shift(axis) as shift:
-                return _shifted(operands[0], shift, x if axis else y[:, 0], self._type)
+                return _shifted(operands[0], shift, x if axis else y[:, 0], self.type)
             case frames.Fetch():
                 columns = self._filled(x, shape, plain=True) + operands[1]
                 places = columns.clip(0, len(x) - 1).astype(np.intp)
@@ -250,9 +238,8 @@ class _Machine:
         return self._pointwise(node, operands, y, x)
 
     def _called(self, stage: frames.Stage, operands: Sequence[Node]) -> dict[str, Array]:
-        planes = self._planes(operands, self._geometry.extent_of(operands))
-        names = (each.node.detail for each in leaves(symbols(stage.pixel, "pixel")))
-        given = {**self._given, **dict(zip(names, planes, strict=True))}
+        planes = self.planes(operands)
+        given = {**self._given, **stage_inputs(stage, planes)}
         [result] = evaluate_frames([leaves(stage.result)], given, planes[0].shape)
         return dict(zip(vars(stage.result), np.moveaxis(result, -1, 0), strict=True))
 
@@ -280,54 +267,11 @@ class _Machine:
         if isinstance(by, Skew):
             by = by.start + by.step * positions(by.axis, self._axes)
         inside: Array = (places + by >= 0) & (places + by < length)
-        return inside.astype(self._type)
-
-    def _number(self, node: Node) -> Any:
-        """The value of a node that is the same at every pixel of a frame."""
-        operands = [self._whole[each] for each in node.operands]
-        if node.op in (Op.SETTING, Op.WITHIN):
-            return checked(node, operands[0] if operands else int(self._given[node.detail]))
-        match node.detail:
-            case frames.Coefficient(value):
-                return value
-            case frames.Size(axis):
-                return self._size[axis]
-            case Index(named):
-                return positions(named, self._axes).astype(self._type)
-            case Stack():
-                return along_axes(node, [self._filled(each, ()) for each in operands], self._axes)
-            case frames.Ranked() as ranked:
-                return self._ranked(node.operands, ranked)
-        return compute(node, operands)
-
-    def _ranked(self, operands: Sequence[Node], ranked: frames.Ranked) -> int:
-        [image] = self._planes(operands, self._geometry.extent_of(operands))
-        if (key := (operands, ranked.largest)) not in self._results:
-            costs = -image if ranked.largest else image
-            self._results[key] = np.argsort(costs, None, kind="stable")
-        if ranked.place >= image.size:
-            return (0, -1, -1)[ranked.field]
-        y, x = divmod(int(self._results[key][ranked.place]), image.shape[1])
-        return (int(image[y, x]), x, y)[ranked.field]
-
-    def _filled(self, value: Any, shape: tuple[int, ...], *, plain: bool = False) -> Array:
-        """`value` at each pixel of `shape`. If it is `plain`, it lacks the named axes so far."""
-        array = np.asarray(value).astype(self._type, copy=False)
-        array = array.reshape(*array.shape, *self._lengths) if plain and self._axes else array
-        named = array.shape[array.ndim - len(self._axes) :] if array.ndim else self._lengths
-        return np.broadcast_to(array, (*shape, *named))
+        return inside.astype(self.type)
 
     def _plane(self, value: Any, shape: Pair) -> Array:
         """The inverse, for a value that has no named axis."""
         return self._filled(value, shape).reshape(shape)
-
-    def _planes(self, nodes: Sequence[Node], extent: Extent | None) -> list[Array]:
-        """The whole images of `nodes`, less the extent's margins."""
-        extent = extent or Extent()
-        (top, left), (height, width) = extent.before, extent.size(*self._size)
-        size = Extent(extent.levels).size(*self._size)
-        planes = (self._plane(self._whole[each], size) for each in nodes)
-        return [each[top : top + height, left : left + width] for each in planes]
 
 
 def _square(image: Array, y: Array, x: Array, *, bounds: Range) -> Array:
@@ -358,17 +302,3 @@ def _shifted(image: Array, shift: frames.Shift, places: Array, kind: Any) -> Arr
     if shift.border == "constant":
         np.moveaxis(result, shift.axis, 0)[(wanted < 0) | (wanted > last)] = shift.constant
     return result
-
-
-def integer_type(nodes: Sequence[Node]) -> Any:
-    """The narrowest type with room for the difference of any two of the nodes' values."""
-    width = max(node.range.width for node in nodes) + 2
-    return np.int32 if width <= 32 else np.int64 if width <= 64 else object
-
-
-def checked(node: Node, values: Any) -> Any:
-    """`values`, which must lie in the node's range."""
-    outside = np.extract((values < node.range.lo) | (values > node.range.hi), values)
-    if outside.size:
-        raise DatapathError(f"{outside[0]} is outside the declared {node.range}", node.source)
-    return values

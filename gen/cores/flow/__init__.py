@@ -21,39 +21,45 @@ KERNELS = {"tensor": equations.tensor, "ridge": equations.ridge}
 def generate(p: FlowParameters) -> VideoCore:
     settings = p.settings()
     layout = settings_layout(settings)
-    names = tuple(f"frame{n}" for n in range(p.frames))
-    types = {"frames": Type(PIXEL_BITS, shape=(p.frames,), names=names)}
+    engine = design(p)
     stage: Any
     if p.method == "pyramid":
-        own = _engine_settings(p)
-        # The flow is not needed until the warp has all the rows that it can reach.
-        late = {"flow": replace(equations.flow_type(p), shape=(2,), names=("u", "v"))}
-        design = Design(
-            p,
-            types,
-            lambda given: _step(p, **given),
-            settings=own,
-            late=late,
-            row_skew=p.max_motion + 1,
-        )
-        stage = Pyramid(design.circuit(own), steps(p.levels, p.warps), p.layout, settings=layout)
+        circuit = engine.circuit(_engine_settings(p))
+        stage = Pyramid(circuit, steps(p.levels, p.warps), p.layout, settings=layout)
     else:
-        design = Design(p, types, lambda given: {"flow": KERNELS[p.method](p, given["frames"])})
-        stage = design.circuit(settings)
+        stage = engine.circuit(settings)
 
-    stages, inputs = {p.method: stage}, design.inputs
+    stages, inputs = {p.method: stage}, engine.inputs
     if p.earlier_frames:
         inputs = (VideoPort("frame", "s_axis", u8.channels, p.unroll),)
         plane = replace(p.layout.frame, pixel=pixel_of(joined(inputs)))
-        history = History(plane, joined(design.inputs), count=p.earlier_frames, settings=layout)
+        history = History(plane, joined(engine.inputs), count=p.earlier_frames, settings=layout)
         stages = {"history": history, **stages}
     facts: dict[str, Any] = {"inputs": inputs, "waits_for_enable": p.wait_for_enable}
     if p.method == "pyramid":
         facts |= {"passes": stage.cycles, "buffered": True}
     if p.uses_memory:
         facts |= {"bus": p.bus, "store_bytes": p.layout.bytes}
-    outputs = (replace(design.outputs[0], prefix="m_axis"),)
+    outputs = (replace(engine.outputs[0], prefix="m_axis"),)
     return VideoCore.of("flow", p, stages, outputs=outputs, **facts)
+
+
+def design(p: FlowParameters) -> Design:
+    """Of frames side by side. The pyramid's is one step, which also takes the flow so far."""
+    names = tuple(f"frame{n}" for n in range(p.frames))
+    types = {"frames": Type(PIXEL_BITS, shape=(p.frames,), names=names)}
+    if p.method != "pyramid":
+        return Design(p, types, lambda given: {"flow": KERNELS[p.method](p, given["frames"])})
+    # The flow is not needed until the warp has all the rows that it can reach.
+    late = {"flow": replace(equations.flow_type(p), shape=(2,), names=("u", "v"))}
+    return Design(
+        p,
+        types,
+        lambda given: _step(p, **given),
+        settings=_engine_settings(p),
+        late=late,
+        row_skew=p.max_motion + 1,
+    )
 
 
 def _engine_settings(p: FlowParameters) -> list[Setting]:

@@ -33,14 +33,16 @@ class Rectified(NamedTuple):
 
 
 def generate(p: RectifyParameters) -> VideoCore:
-    """The rectify core for `p`."""
+    return design(p).core("rectify")
 
+
+def design(p: RectifyParameters) -> Design:
     def body(given: dict[str, Pixels]) -> dict[str, Pixels]:
         image, present = rectified(p, given, given["image"].ravel())
         fields = {name: image[at].astype(UInt(p.bits)) for name, at in PLACES[p.color].items()}
         return {"image": record(**fields, present=present.astype(UInt(1)))}
 
-    return Design(p, {"image": None}, body).core("rectify")
+    return Design(p, {"image": None}, body)
 
 
 def rectified(

@@ -1,0 +1,160 @@
+// What the generated loops stand on. It needs no C++ library, which Python may have in another version.
+#include <sched.h>
+#include <stdint.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t i8;
+typedef int16_t i16;
+typedef int32_t i32;
+typedef int64_t i64;
+
+#define INLINE __attribute__((always_inline))
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// A signed integer of N words, the lowest first.
+template <int N> struct Wide {
+    u64 words[N];
+
+    Wide() = default;
+    Wide(const u64 (&given)[N]) { for (int n = 0; n < N; n++) words[n] = given[n]; }
+    template <class T> Wide(T value) { for (int n = 0; n < N; n++) words[n] = n ? -u64(value < 0) : value; }
+    template <int M> Wide(Wide<M> other) { for (int n = 0; n < N; n++) words[n] = other[n]; }
+    template <class T, class = decltype(T(1) / 1.0)> explicit operator T() const { return T(words[0]); }
+
+    // Any word: zeros lie below the number, and its sign above.
+    u64 operator[](int n) const { return n < 0 ? 0 : n < N ? words[n] : -(words[N - 1] >> 63); }
+    template <class F> static Wide of(F word) {
+        Wide result;
+        for (int n = 0; n < N; n++) result.words[n] = word(n);
+        return result;
+    }
+    friend Wide operator&(Wide a, Wide b) { return of([&](int n) { return a[n] & b[n]; }); }
+    friend Wide operator|(Wide a, Wide b) { return of([&](int n) { return a[n] | b[n]; }); }
+    friend Wide operator^(Wide a, Wide b) { return of([&](int n) { return a[n] ^ b[n]; }); }
+    friend Wide operator<<(Wide a, int by) { return a >> -by; }
+    friend Wide operator>>(Wide a, int by) {
+        const int whole = by >> 6, rest = by & 63;
+        return of([&](int n) { return a[n + whole] >> rest | a[n + whole + 1] << 1 << (63 - rest); });
+    }
+    friend Wide operator+(Wide a, Wide b) {
+        unsigned __int128 sum = 0;
+        return of([&](int n) { return u64(sum = (sum >> 64) + a[n] + b[n]); });
+    }
+    friend Wide operator-(Wide a, Wide b) { return a + (b ^ -1) + 1; }
+    friend Wide operator*(Wide a, Wide b) {
+        Wide product = 0;
+        for (int m = 0; m < N; m++) {
+            unsigned __int128 sum = 0;
+            product = product + of([&](int n) { return u64(sum = (sum >> 64) + (unsigned __int128)a[m] * b[n - m]); });
+        }
+        return product;
+    }
+    friend bool operator<(Wide a, Wide b) { return (Wide<N + 1>(a) - Wide<N + 1>(b))[N]; }
+    friend bool operator==(Wide a, Wide b) { return !(a < b) && !(b < a); }
+};
+
+// By a mask, since the compiler would turn `?:` into branches that stop its vectoriser.
+template <class T> INLINE inline T pick(u8 first, T a, T b) { return b ^ ((a ^ b) & T(T(0) - T(first))); }
+template <class T> INLINE inline T least(T a, T b) { return b < a ? b : a; }
+template <class T> INLINE inline T greatest(T a, T b) { return a < b ? b : a; }
+template <class T> INLINE inline T shifted(T value, int by) { return value >> least(by, int(8 * sizeof(T)) - 1); }
+
+// GCC cannot vectorise a loop if it sees that a flag from outside it is the result of a comparison.
+template <class T> INLINE inline T opaque(T value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+// Places along a side of `size`. Unless they are near an `edge`, they are known to be inside.
+INLINE inline long halved(long size, int level) { return level > 0 ? (size + (1 << level) - 1) >> level : size << -level; }
+INLINE inline long within(long at, long size) { return least(greatest(at, 0L), size - 1); }
+INLINE inline long clamped(bool edge, long at, long size) { return edge ? within(at, size) : at; }
+INLINE inline u8 inside(bool edge, long at, long size) { return !edge || (at >= 0 && at < size); }
+INLINE inline long mirrored(bool edge, long at, long size) {
+    return edge ? within(size - 1 - __builtin_labs(size - 1 - __builtin_labs(at)), size) : at;
+}
+
+// The positions along an axis at which start + step * position is inside a side of `size`.
+template <class T> struct Span {
+    T first, more;
+    u8 any;
+
+    Span(long start, long step, long size) {
+        if (step < 0) start = size - 1 - start, step = -step;
+        const long low = greatest(step - 1 - start, 0L) / step;
+        const long high = least((greatest(size - 1 - start, -step) + step) / step - 1, long(T(-1)));
+        first = opaque(T(low)), more = opaque(T(high - low)), any = opaque(u8(low <= high));
+    }
+    u8 has(T position) const { return pick(T(position - first) <= more, any, u8(0)); }
+};
+
+template <class T> INLINE inline void land(T* row, long at, long size, T value, bool replaces) {
+    if (inside(true, at, size) && (replaces || row[at] == T(0))) row[at] = value;
+}
+
+template <bool V> struct Edge { constexpr operator bool() const { return V; } };
+
+// The pixels of a row one by one, in a `direction` of 1 or -1.
+template <class F> INLINE inline void in_turn(long width, int direction, F pixel) {
+    for (long n = 0; n < width; n++) pixel(Edge<true>(), direction > 0 ? n : width - 1 - n);
+}
+
+// Pixels that do not depend on each other. Only the first `left` and the last `right` meet a border.
+template <class F> INLINE inline void at_once(long width, long left, long right, F pixel) {
+    const long first = least(left, width), end = greatest(width - right, first);
+    INDEPENDENT for (long x = first; x < end; x++) pixel(Edge<false>(), x);
+    if (left || right)
+        for (long n = 0; n < width - (end - first); n++) pixel(Edge<true>(), n < first ? n : n - first + end);
+}
+
+// A whole image, or a ring of a power of two of its rows.
+struct Array {
+    char* data;
+    long row_bytes, mask;
+    template <class T> T* row(long y) const { return (T*)(data + (y & mask) * row_bytes); }
+};
+
+struct Progress { long tasks, padding[15]; };  // Each thread's has a cache line to itself.
+
+struct Frame {
+    long height, width, threads, step, steps;
+    const Array* arrays;
+    Progress* progress;
+    u8* broken;
+};
+
+struct Task {
+    void (*row)(const Frame&, long);
+    int level;
+    long stride, lag, after;
+};
+
+// Threads take steps of a few rows in turn, and each runs every task on its own step. A task waits
+// only for the earlier rows that it reads, so the threads follow each other through a recurrence.
+template <long COUNT> void run(const Frame& f, long thread, const Task (&tasks)[COUNT]) {
+    const auto wait_before = [&](long step, long task) {
+        for (long other = step - 1; other >= 0 && other > step - f.threads; other--)
+            while (__atomic_load_n(&f.progress[other % f.threads].tasks, __ATOMIC_ACQUIRE) <= other * COUNT + task)
+                sched_yield();
+    };
+    for (long step = thread; step < f.steps; step += f.threads) {
+        wait_before(step - f.threads, COUNT - 1);  // A ring has room for one step of each thread.
+        for (long n = 0; n < COUNT; n++) {
+            const Task& task = tasks[n];
+            const auto first_row = [&](long step) {
+                const long rows = (greatest(step * f.step - task.lag, 0L) + task.stride - 1) / task.stride;
+                return least(rows, halved(f.height, task.level));
+            };
+            if (task.after >= 0) wait_before(step, task.after);
+            for (long y = first_row(step), end = first_row(step + 1); y < end; y++) task.row(f, y);
+            __atomic_store_n(&f.progress[thread].tasks, step * COUNT + n + 1, __ATOMIC_RELEASE);
+        }
+    }
+}
