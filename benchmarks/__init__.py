@@ -20,5 +20,6 @@ PARTS = (
     "estimates",
     "compiling",
     "native",
+    "waiting",
 )
 CHECKS = ("random_kernels",)

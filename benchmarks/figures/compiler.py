@@ -7,6 +7,7 @@ from typing import Any
 from benchmarks.estimates import VOLUME
 from benchmarks.ledger import Recorded, load
 from benchmarks.markdown import ROUTED, mark, routed, table, timed_on
+from benchmarks.waiting import RELEASE
 from benchmarks.windows import CLOCK, RESOLUTIONS
 from rasterloom.gen.targets import RESOURCES
 
@@ -29,6 +30,25 @@ def native_times() -> str:
     )
     header = ("", "one thread", "OpenCV", "all cores", "all of `run`", "one thread over OpenCV")
     return table(header, rows) + timed_on(*runs.values())
+
+
+def waiting_times() -> str:
+    runs = load("waiting")["waited"].values()
+    measures = {
+        "seconds": ("seconds", ".2f"),
+        "cpu_seconds": ("CPU seconds", ".2f"),
+        "cycles_per_second": ("simulated cycles a second", ",.0f"),
+    }
+
+    def rows(run: Recorded) -> Iterable[tuple[str, ...]]:
+        for n, (key, now) in enumerate(run["now"].items()):
+            (label, form), before = measures[key], run["release"][key]
+            gain = now / before if key == "cycles_per_second" else before / now
+            command = "" if n else f"`{run['command']}`{mark(run)}"
+            yield command, label, f"{before:{form}}", f"{now:{form}}", f"{gain:.1f}"
+
+    heading = ("`rasterloom`", "measure", f"at {RELEASE}", "now", "times as fast")
+    return table(heading, (row for run in runs for row in rows(run))) + timed_on(*runs)
 
 
 def kernels_routed() -> str:
@@ -87,4 +107,4 @@ def estimates() -> str:
     return f"{table(header, rows)}\n\nThe slowest took {slowest:.1f} s."
 
 
-FIGURES = (compile_times, native_times, kernels_routed, window_grid, estimates)
+FIGURES = (compile_times, waiting_times, native_times, kernels_routed, window_grid, estimates)
