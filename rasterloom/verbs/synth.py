@@ -212,7 +212,7 @@ def _result(
         cycles = counted or entry.forecast(built, MEMORIES["ideal"]).cycles
         fps = fmax * 1e6 / cycles
     seeds = [{"seed": n, "fmax_mhz": each.fmax_mhz} for n, each in attempt.reports.items()]
-    figures = report.figures() | {"fmax_mhz": fmax or None}
+    figures: dict[str, Any] = report.figures() | {"fmax_mhz": fmax or None}
     if by_line:
         figures |= breakdown(cells_by_line(attempt.verilog, resolved.top, target), figures)
     return Synthesised(
