@@ -18,6 +18,7 @@ PARTS = (
     "boards",
     "ports",
     "estimates",
+    "closing",
     "compiling",
     "native",
     "waiting",

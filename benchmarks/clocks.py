@@ -47,6 +47,11 @@ DESIGNS = (
     *(f"{_OWN}:root {_HX} --clock {clock}" for clock in (76, 300)),
     *(f"{_OWN}:curves {_HX} --clock {clock}" for clock in (52, 74)),
     *(f"{_OWN}:echo {_HX} --clock {clock}" for clock in (62, 102)),
+    *(f"{_OWN}:carries {_HX} --clock {clock}" for clock in (45, 68)),
+    f"{_OWN}:automaton {_HX} --clock 90",
+    f"examples/dither.py:dither {_ECP5} --clock 60",
+    f"examples/pyramid.py:pyramid {_HX} --width 320",
+    "conv2d --window 1x5 --target ice40-up5k --control none",
 )
 
 

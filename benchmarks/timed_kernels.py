@@ -5,6 +5,7 @@ import numpy as np
 from rasterloom.kernel import UInt, kernel, recur, sqrt, table, u8, where, wrap
 
 SHUFFLED = np.random.default_rng(0).permutation(256)
+STATES = np.random.default_rng(0).permutation(64)
 
 
 @kernel
@@ -58,3 +59,34 @@ def echo(image: u8) -> u8:
 def root(image: UInt(16)) -> u8:
     """Subtractions, each of which waits for the last carry of the one before."""
     return sqrt(image)
+
+
+@kernel
+def carries(image: UInt(16)) -> UInt(16):
+    """Sums in ones' complement, whose carry goes round to the lowest bit."""
+    for _ in range(4):
+        total = image + (wrap(image << 5, UInt(16)) | image >> 11)
+        image = wrap(total + (total >> 16), UInt(16))
+    return image
+
+
+@kernel
+def automaton(image: UInt(6)) -> UInt(6):
+    """A state machine of two tables, in a loop that has two cycles."""
+
+    def step(last):
+        between = table(last ^ image, lambda n: int(STATES[n]))
+        return table(between ^ last, lambda n: int(STATES[n]))
+
+    return recur(step, dx=-2)
+
+
+@kernel
+def glow(image: u8) -> u8:
+    """An average in linear light, in a loop that has two cycles."""
+
+    def step(last):
+        linear = table(last, lambda v: round(255 * (v / 255) ** 2.2))
+        return table((linear + image) >> 1, lambda v: round(255 * (v / 255) ** 0.45))
+
+    return recur(step, dx=-2)

@@ -107,4 +107,38 @@ def estimates() -> str:
     return f"{table(header, rows)}\n\nThe slowest took {slowest:.1f} s."
 
 
-FIGURES = (compile_times, waiting_times, native_times, kernels_routed, window_grid, estimates)
+def predicted_clocks() -> str:
+    def row(words: str, each: Recorded) -> tuple[object, ...]:
+        guess, found = each["predicted_mhz"], each["fmax_mhz"]
+        clocks = f"{each['clock']:g}", f"{guess:.1f}", f"{found:.1f}"
+        return f"`{words}`{mark(each)}", *clocks, f"{guess / found - 1:+.1%}"
+
+    rows = (row(*each) for each in load("closing")["predicted"].items())
+    return table(("design", "`--clock`", "predicted MHz", "routed MHz", "error"), rows)
+
+
+def closed_clocks() -> str:
+    def row(words: str, each: Recorded) -> tuple[object, ...]:
+        first, last = each["attempts"][0], each["attempts"][-1]
+        return (
+            f"`{words}`{mark(each)}",
+            f"{1 - first['fmax_mhz'] / each['clock']:.1%}",
+            ", ".join(f"{attempt['fmax_mhz']:.1f}" for attempt in each["attempts"]),
+            f"{first['logic_cells']:,} to {last['logic_cells']:,}",
+            "yes" if each["met"] else "no",
+        )
+
+    rows = (row(*each) for each in load("closing")["closed"].items())
+    return table(("design", "missed by", "MHz of each schedule", "logic cells", "closed"), rows)
+
+
+FIGURES = (
+    compile_times,
+    waiting_times,
+    native_times,
+    kernels_routed,
+    window_grid,
+    predicted_clocks,
+    closed_clocks,
+    estimates,
+)

@@ -37,6 +37,7 @@ class Timing:
     choice: float = 0.1  # or each multiplexer.
     fan_out: float = 0.08  # A wire gains this each time that its loads double.
     enter: float = 1.0  # into a carry chain and out again
+    merged: float = 0.6  # or straight from another sum, with which synthesis may merge it
     leave: float = 0.5  # from a chain or a block into logic
     control: float = 0.5  # to an enable or a reset
     address: float = 1.0  # to a block RAM's address or enable
@@ -131,6 +132,7 @@ class Paths:
         # When each gate reaches its loads, and when those that are logic have it.
         arrival: dict[int, float] = {}
         entry: dict[int, float] = {}
+        sums: set[int] = set()
         periods = []
         for kind, inputs, outputs, levels in self.steps:
             if kind in gates:
@@ -149,9 +151,12 @@ class Paths:
                 settled = [max(times, default=0) + starts[kind] + levels] * len(outputs)
             else:
                 settled, rippled = [], 0.0
+                pairs = zip(times, inputs, strict=True)
+                times = [t + (timing.merged if e in sums else timing.enter) for t, e in pairs]
                 for pair in zip(times[::2], times[1::2], strict=True):
-                    rippled = max(rippled + carry, max(pair) + timing.enter)
+                    rippled = max(rippled + carry, *pair)
                     settled.append(rippled)
+                sums.update(outputs)
             # A comparison's one output is its last carry.
             for gate, time in zip(outputs, settled[len(settled) - len(outputs) :], strict=True):
                 arrival[gate] = time + timing.fan_out * log2(loads.get(gate, 1))

@@ -28,7 +28,7 @@ from rasterloom.verbs.batch import BatchOptions, workers_for
 
 MOST_ATTEMPTS = 5
 # The powers of what was learnt to try in turn: if that moves no register, and if a loop refuses it.
-_STRONGER, _WEAKER = (1, 2, 3), (0.5, 0.25)
+_STRONGER, _WEAKER = (1.0, 2.0, 3.0), (0.5, 0.25)
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,14 @@ class Attempt:
     @property
     def median_mhz(self) -> float:
         return median(map(self.mhz, self.reports))
+
+    def figures(self) -> dict[str, Any]:
+        """As `synth` lists it."""
+        return {
+            "delay_factors": self.core.parameters.delay_factors,
+            "fmax_mhz": self.best_mhz or None,
+            "logic_cells": self.reports[self.ranked[0]].usage["logic_cells"].used,
+        }
 
 
 class Closure(NamedTuple):
@@ -149,9 +157,9 @@ def _rescheduled(
 
 def _incurable(feedback: Feedback, path: LatePath, lower: str) -> str:
     if not (chain := feedback.chain(path)):
-        where = f" ({path.sources[-1]})" if path.sources else ""
+        at = f" ({path.sources[-1]})" if path.sources else ""
         return (
-            f"the slowest path is in the shell or its control{where}, which is not scheduled; "
+            f"the slowest path is in the shell or its control{at}, which is not scheduled; "
             f"{lower}, or a faster --target"
         )
     nodes, where = chain.nodes, chain.nodes[0].source

@@ -189,14 +189,7 @@ def _closed(
         result,
         problem=f"{result.problem}: {obstacle}" if result.fits and obstacle else result.problem,
         files=[str(path)] * result.ok,
-        attempts=[
-            {
-                "delay_factors": each.core.parameters.delay_factors,
-                "fmax_mhz": each.best_mhz or None,
-                "logic_cells": each.reports[each.ranked[0]].usage["logic_cells"].used,
-            }
-            for each in attempts
-        ],
+        attempts=[each.figures() for each in attempts],
     )
 
 

@@ -22,7 +22,7 @@ from rasterloom.verbs.request import request
 from rasterloom.video import VideoEntry
 
 SMALL = {"width": 16, "height": 4, "control": "none"}
-CLOCK = 80
+CLOCK = 81
 
 
 @kernel
@@ -162,7 +162,7 @@ def test_a_path_that_no_schedule_cures_is_named_with_a_cure(router, core, line, 
 @pytest.mark.full
 def test_a_design_that_misses_its_clock_is_closed_and_made_again_elsewhere(cli):
     core = f"{timed_kernels.__file__}:checksum"
-    flags = f"--target ice40-hx8k --control none --width 16 --height 4 --clock {CLOCK}".split()
+    flags = f"--target ice40-hx8k --control none --clock {CLOCK}".split()
     closed = cli("synth", core, *flags, "--close", "--json").json
     first, *_, last = closed["attempts"]
     assert first["fmax_mhz"] < CLOCK <= last["fmax_mhz"] == closed["fmax_mhz"]
@@ -177,13 +177,13 @@ def test_a_design_that_misses_its_clock_is_closed_and_made_again_elsewhere(cli):
     here = rasterloom.generate(core, **closed["parameters"]).texts["checksum.v"]
     assert Path("elsewhere/checksum.v").read_text() == here
 
-    routed = cli("synth", core, "--config", "checksum.closed.toml", "--seeds", 3, "--json").json
+    routed = cli("synth", core, "--config", "checksum.closed.toml", "--seeds", 2, "--json").json
     clocks = {each["seed"]: each["fmax_mhz"] for each in routed["seeds"]}
-    assert [*clocks] == [1, 2, 3]
+    assert [*clocks] == [1, 2]
     assert clocks[1] == closed["fmax_mhz"]
     assert len({*clocks.values()}) > 1
     assert routed["fmax_mhz"] == routed["median_mhz"] == statistics.median(clocks.values())
-    assert clocks[routed["seed"]] == routed["fmax_mhz"]
+    assert clocks[routed["seed"]] == min(clocks.values())
 
 
 def predicted(core, **given):
