@@ -14,6 +14,7 @@ from rasterloom import kernel as language
 
 KERNELS = 10_000
 WITH_AXES = 3_000  # of those; they have recurrences and stages too
+NATIVE_EVERY = 20  # Of so many, one is also compiled to native code.
 
 
 def compiled(program: Program, *, wrapped: bool = False) -> Any:
@@ -50,13 +51,16 @@ def difference(program: Program, *, wrapped: bool = False, backend: str = "model
 def main() -> None:
     began, different = time.process_time(), []
     for seed in range(KERNELS):
-        if found := difference((AxisProgram if seed < WITH_AXES else Program)(seed)):
+        program = (AxisProgram if seed < WITH_AXES else Program)(seed)
+        backends = ["model", *["native"] * (seed % NATIVE_EVERY == 0)]
+        if found := next(filter(None, (difference(program, backend=e) for e in backends)), None):
             print(f"seed {seed}: {found}", flush=True)
             different.append(seed)
     figures = {
         "command": "python -m benchmarks.random_kernels",
         "kernels": KERNELS,
         "with_axes": WITH_AXES,
+        "native": KERNELS // NATIVE_EVERY,
         "equal": KERNELS - len(different),
         "different_seeds": different,
         "cpu_seconds": time.process_time() - began,

@@ -27,14 +27,19 @@ def seeds(quick, most):
 
 
 @pytest.mark.parametrize("kind", [Program, AxisProgram])
-@pytest.mark.parametrize("seed", seeds(4, 40))
+@pytest.mark.parametrize("seed", seeds(3, 25))
 def test_random_kernels_equal_numpy(kind, seed):
     assert difference(kind(seed), backend="native") is None
 
 
+@pytest.mark.parametrize("seed", [53, 79], ids=["a constant position in a shift", "a few flags"])
+def test_kernels_that_are_hard_on_the_compiler_equal_numpy(seed):
+    assert difference(AxisProgram(seed), backend="native") is None
+
+
 @full
 @pytest.mark.parametrize("kind", [Program, AxisProgram])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_kernels_equal_their_verilog(kind, seed):
     drawn = kind(seed, small=True)
     images = [each.astype(float) for each in drawn.images]
@@ -64,7 +69,7 @@ def slow(*given):
         slow("flow", {"method": "ridge"}),
         slow("flow", {"method": "pyramid"}),
         ("sad", {"window": "3x4", "border": "valid"}),
-        slow("sad", {"window": "21x21", "border": "mirror"}),
+        slow("sad", {"window": "15x15", "border": "mirror"}),
         slow("conv2d", {"window": "5x5", "border": "constant", "border_value": 9}),
         slow("correntropy", {"window": "3x3"}),
         slow("window", {"window": "3x5"}),

@@ -3,10 +3,10 @@
 import ctypes
 import os
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from math import ceil
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,10 @@ from rasterloom.gen.progress import announce
 from rasterloom.gen.toolchain import cache as stored
 from rasterloom.gen.toolchain import tools
 
-_FLAGS = ("-std=c++17", "-O3", "-march=native", "-fwrapv", "-fno-exceptions", "-fPIC")
+_FLAGS = (
+    *("-std=c++17", "-O3", "-march=native", "-fwrapv", "-fno-exceptions", "-fPIC"),
+    "-fno-tree-slp-vectorize",  # With it, GCC 12 gets the maximum of a few flags wrong.
+)
 # A thread's step writes about so many bytes: enough to be worth a wait, and little for a cache.
 _STEP_BYTES, _LONGEST_STEP = 1 << 17, 32
 _PROGRESS_WORDS = 16  # as in runtime.h
@@ -83,11 +86,12 @@ class Program:
         pointers = (each.ctypes.data for each in (listed, progress, broken))
         frame = np.array([*size, threads, step, steps, *pointers])
         work = partial(self._work, frame.ctypes.data)
-        with ThreadPoolExecutor(threads) as pool:
-            others = [pool.submit(work, thread) for thread in range(1, threads)]
-            work(0)
+        others = [Thread(target=work, args=[number]) for number in range(1, threads)]
         for each in others:
-            each.result()
+            each.start()
+        work(0)
+        for each in others:
+            each.join()
         for number in np.flatnonzero(broken):
             check = self._source.checks[number]
             raise DatapathError(f"a value is outside the declared {check.range}", check.source)

@@ -107,11 +107,19 @@ template <class F> INLINE inline void in_turn(long width, int direction, F pixel
 }
 
 // Pixels that do not depend on each other. Only the first `left` and the last `right` meet a border.
+// Those between go in whole vectors, of which the last may do some pixels again.
 template <class F> INLINE inline void at_once(long width, long left, long right, F pixel) {
-    const long first = least(left, width), end = greatest(width - right, first);
-    INDEPENDENT for (long x = first; x < end; x++) pixel(Edge<false>(), x);
-    if (left || right)
-        for (long n = 0; n < width - (end - first); n++) pixel(Edge<true>(), n < first ? n : n - first + end);
+    const long block = 32, between = width - left - right >= block ? width - left - right : 0;
+    for (long done = 0; done < between;) {
+        const long count = greatest((between - done) / block, 1L) * block;
+        const long first = left + least(done, between - count);
+        INDEPENDENT for (long n = 0; n < count; n++) pixel(Edge<false>(), first + n);
+        done += count;
+    }
+    for (long n = 0; n < width - between; n++) {
+        pixel(Edge<true>(), n < left ? n : n + between);
+        asm volatile("");  // These few are not worth the time that vectorising them would take.
+    }
 }
 
 // A whole image, or a ring of a power of two of its rows.

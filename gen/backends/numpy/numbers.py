@@ -1,6 +1,7 @@
 """What a graph of frames has beside its images: settings, tables and the results of a frame."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from rasterloom.gen.backends.numpy.axes import along_axes, positions
 from rasterloom.gen.ir import frames
-from rasterloom.gen.ir.along import Index, Stack
+from rasterloom.gen.ir.along import Index, Stack, Take
 from rasterloom.gen.ir.graph import Axis, DatapathError, Node, Op, axes_of
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.passes.geometry import Extent, Geometry, Pair
@@ -21,18 +22,22 @@ class Numbers:
 
     Attributes:
         whole: the values that no pixel changes, and the whole images that its user has added.
-        type: one that can hold any of them.
     """
 
     def __init__(self, geometry: Geometry, given: Mapping[str, Any], size: Pair) -> None:
         self._geometry, self._given, self._size = geometry, given, size
-        self.type, self._axes = integer_type(geometry.nodes), axes_of(geometry.nodes)
+        self._axes = axes_of(geometry.nodes)
         self._lengths = (1,) * len(self._axes)
         self._rankings: dict[object, list[tuple[int, int, int]]] = {}
         self.whole: dict[Node, Any] = {}
         for node in geometry.nodes:
             if node not in geometry.extents and node not in geometry.per_frame:
                 self.whole[node] = self._number(node)
+
+    @cached_property
+    def type(self) -> Any:
+        """One that can hold any of the graph's values."""
+        return integer_type(self._geometry.nodes)
 
     def laid_along(self, node: Node, axes: Sequence[Axis]) -> Array:
         """A value that no pixel changes, as an array of its own `axes`."""
@@ -88,7 +93,7 @@ class Numbers:
                 return self._size[axis]
             case Index(named):
                 return positions(named, self._axes).astype(self.type)
-            case Stack():
+            case Stack() | Take():
                 return along_axes(node, [self._filled(each, ()) for each in operands], self._axes)
             case frames.Ranked() as ranked:
                 return self._ranked(node.operands, ranked)
@@ -109,12 +114,14 @@ class Numbers:
 
 
 def _best(image: Array, count: int, *, largest: bool) -> list[tuple[int, int, int]]:
-    """The value, column and row of each. Only those as good as enough rows' best are sorted."""
-    costs = ~image if largest else image
-    bound = np.sort(costs.min(axis=1))[count - 1] if count <= len(costs) else costs.max()
-    y, x = np.divmod(np.flatnonzero(costs <= bound), image.shape[1])
-    order = np.argsort(costs[y, x], kind="stable")[:count]
-    return [(int(image[y[n], x[n]]), int(x[n]), int(y[n])) for n in order]
+    """The value, column and row of each. They all lie in the `count` rows with the best pixels."""
+
+    def first(values: Array) -> Array:
+        return np.argsort(~values if largest else values, None, kind="stable")[:count]
+
+    rows = np.sort(first(image.max(axis=1) if largest else image.min(axis=1)))
+    y, x = np.divmod(first(image[rows]), image.shape[1])
+    return [*zip(image[rows[y], x].tolist(), x.tolist(), rows[y].tolist(), strict=True)]
 
 
 def integer_type(nodes: Sequence[Node]) -> Any:
