@@ -25,7 +25,11 @@ def native_times() -> str:
     runs = load("native")["times"]
     keys = ("one_thread_ms", "opencv_ms", "all_cores_ms", "whole_call_ms")
     rows = (
-        (name, *(f"{each[key]:.3g}" for key in keys), f"{each[keys[0]] / each[keys[1]]:.2f}")
+        (
+            name + mark(each),
+            *(f"{each[key]:.3g}" for key in keys),
+            f"{each[keys[0]] / each[keys[1]]:.2f}",
+        )
         for name, each in runs.items()
     )
     header = ("", "one thread", "OpenCV", "all cores", "all of `run`", "one thread over OpenCV")
