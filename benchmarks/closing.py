@@ -15,7 +15,7 @@ HELD_OUT = (
     "examples/demosaic.py:demosaic --target ecp5-25f",
     f"examples/blur.py:blur --target ecp5-25f --unroll 2 --clock 60 {_FROZEN}",
     "examples/iir.py:iir --target ecp5-25f-6 --clock 90",
-    f"examples/dither.py:dither --target ice40-hx8k --clock 50 {_FROZEN}",
+    f"examples/demosaic.py:demosaic --target ice40-hx8k --clock 50 {_FROZEN}",
     "examples/integral.py:integral --target ice40-up5k",
     "conv2d --window 3x3 --target ecp5-45f --clock 200",
     f"sad --window 2x2 --target ice40-up5k {_FROZEN}",
