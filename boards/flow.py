@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _LAYOUT = {"ecp5": "--textcfg", "ice40": "--asc"}
 # converge, and never gives up. The cores that it suits need under a thousand iterations.
 _STATIC_FROM_CELLS = 8000
 _STATIC_GIVE_UP = "iter=3000 "
+# The router never gives up either. It mostly routes each arc twice or so, ripping some up.
+_MOST_ROUTES_OF_AN_ARC = 100
 
 _PHASES = {
     "Running simulated annealing placer": "Refining the placement",
@@ -130,9 +133,18 @@ def _nextpnr(
     if "--pack-only" not in options:
         outputs |= FILES | ({_LAYOUT[target.family]: "layout"} if pinned else {})
 
+    arcs = inf
+
     def follow(line: str) -> None:
+        nonlocal arcs
         if _STATIC_GIVE_UP in line:
             raise _DivergedError
+        if found := re.search(r"Routing (\d+) arcs", line):
+            arcs = int(found[1])
+        elif (found := re.match(r"Info: +(\d+) \|", line)) and int(
+            found[1]
+        ) > _MOST_ROUTES_OF_AN_ARC * arcs:
+            raise ToolError("nextpnr failed to route this placement; try another --seed")
         for sign, phase in _PHASES.items():
             if sign in line:
                 announce(f"{phase} with nextpnr")
