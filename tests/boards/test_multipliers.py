@@ -18,7 +18,8 @@ def sum_of_products(x):
     return (x * (x ^ 85) + (x ^ 15) * (x ^ 51)).bits(8, 8)
 
 
-@pytest.mark.parametrize("clock", [24, pytest.param(36, marks=pytest.mark.full)])
+# At a lower clock, the sum has time to share the products' stage.
+@pytest.mark.parametrize("clock", [30, pytest.param(36, marks=pytest.mark.full)])
 def test_each_product_is_in_the_netlist_and_goes_straight_into_registers(clock):
     core = pointwise_core(sum_of_products, target=UP5K.name, clock=clock, control="none")
     top = core.parameters.top
