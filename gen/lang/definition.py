@@ -26,7 +26,7 @@ from rasterloom.gen.lang import display
 from rasterloom.gen.lang.context import current, is_tracing, tracing
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.library import fixed
-from rasterloom.gen.lang.parameters import KernelParameters
+from rasterloom.gen.lang.parameters import KernelParameters, NativeOptions
 from rasterloom.gen.lang.pixels import Pixels, lift
 from rasterloom.gen.lang.samples import natural_format, require_real, to_frame, to_values
 from rasterloom.gen.lang.types import Type
@@ -264,7 +264,13 @@ class Kernel:
     def _on_arrays(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
         """Keywords are the kernel's parameters, and those of every kernel, and `backend`."""
         if (backend := options.pop("backend", "model")) not in ("model", "native"):
-            raise InputError(f'backend={backend!r} is for rasterloom.run; use "model" or "native"')
+            raise InputError(
+                f'a call takes backend="model" or "native", not {backend!r}; '
+                "for the Verilog, use rasterloom.run"
+            )
+        threads = None
+        if backend == "native" and "threads" not in self._signature.parameters:
+            threads = NativeOptions.taken_from(options).threads
         if len(arguments) > (most := len(self._signature.parameters)):
             raise InputError(f"{self.name} has {most} arguments, not {len(arguments)}; pass fewer")
         given = dict(zip(self._signature.parameters, arguments, strict=False)) | options
@@ -276,7 +282,7 @@ class Kernel:
             for each in images
         ):
             raise InputError(
-                f"{self.name} takes images of one size, not {[i.shape for i in images]}"
+                f"{self.name} takes non-empty images of one size, not {[i.shape for i in images]}"
             )
         for name, image in zip(self.inputs, images, strict=True):
             require_real(image, f"`{name}`")
@@ -288,7 +294,7 @@ class Kernel:
             to_frame(image.reshape(height, width, -1), port, f"`{port.name}`")
             for image, port in zip(images, design.inputs, strict=True)
         ]
-        evaluate = design.native() if backend == "native" else design.evaluate
+        evaluate = design.native(threads) if backend == "native" else design.evaluate
         results = {
             port.name: to_values(frame, port, design.results[port.name].shape)
             for frame, port in zip(evaluate(frames), design.outputs, strict=True)

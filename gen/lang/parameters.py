@@ -2,7 +2,7 @@
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir.frames import BORDERS, Border
-from rasterloom.gen.options import option, split_axes
+from rasterloom.gen.options import Options, option, split_axes
 from rasterloom.gen.parameters import ImageParameters, color_option
 
 MOST_PIXELS, MOST_LANES = 64, 4096  # a cycle: along x, and along any other axis
@@ -48,3 +48,13 @@ def lanes_by_axis(unroll: int | str, chosen: str) -> dict[str, int]:
             f"--unroll {unroll} is out of range; use 1 to {MOST_PIXELS} pixels a cycle"
         )
     return lanes
+
+
+class NativeOptions(Options):
+    threads: int | None = option(
+        None,
+        "for native code; unless given, one for each core",
+        kind=int,
+        limits=(1, 256),
+        added=True,
+    )

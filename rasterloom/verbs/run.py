@@ -11,25 +11,19 @@ from rasterloom.boards.link import BaudOptions
 from rasterloom.entry import MismatchError, Product
 from rasterloom.gen.atomic import check_writable, note_input, protecting_inputs, write_files
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.lang.parameters import NativeOptions
 from rasterloom.gen.options import Options, option
 from rasterloom.sim.formats.images import Array, ArrayOrFile
 from rasterloom.verbs.request import File, request
 from rasterloom.verbs.result import Result
 
 
-class RunOptions(BaudOptions):
+class RunOptions(BaudOptions, NativeOptions):
     backend: str = option(
         "rtl",
         "rtl simulates the Verilog, and board uses a real one; both are checked against the model. "
         "native is the same function as machine code",
         choices=("rtl", "model", "board", "native"),
-    )
-    threads: int | None = option(
-        None,
-        "for native code; unless given, one for each core",
-        kind=int,
-        limits=(1, 256),
-        added=True,
     )
     port: str | None = option(None, "the board's serial port, such as /dev/ttyUSB0", kind=str)
 

@@ -1,6 +1,7 @@
 """Native code gives the bits of NumPy and of the Verilog, on any number of threads."""
 
 import random
+import threading
 import tracemalloc
 
 import numpy as np
@@ -14,6 +15,7 @@ from rasterloom import InputError
 from rasterloom import kernel as rk
 from rasterloom.catalogue import find
 from rasterloom.gen.backends.native import program
+from rasterloom.gen.errors import ToolError
 from rasterloom.gen.toolchain.tools import Tool
 from rasterloom.kernel import UInt, axis, offset, recur, u8, window
 
@@ -141,6 +143,29 @@ def test_memory_grows_with_rows_and_not_with_the_volume():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < image.size * 256 / 10
+
+
+@pytest.mark.parametrize(
+    ("fault", "raised"), [(KeyboardInterrupt, KeyboardInterrupt), (RuntimeError, ToolError)]
+)
+def test_no_thread_outlives_a_run_that_could_not_start_them_all(fault, raised, monkeypatch):
+    started = []
+
+    class Failing(threading.Thread):
+        def start(self):
+            if len(started) == 2:
+                raise fault
+            self.daemon = True
+            super().start()
+            started.append(self)
+
+    monkeypatch.setattr(program, "_STEP_BYTES", 1)
+    monkeypatch.setattr(program, "Thread", Failing)
+    with pytest.raises(raised):
+        rk.kernel(backward)(IMAGE, backend="native", threads=5)
+    for each in started:
+        each.join(60)
+    assert [each.is_alive() for each in started] == [False, False]
 
 
 def test_a_broken_bound_is_reported_at_its_line():

@@ -3,7 +3,7 @@
 import ctypes
 import os
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache
 from math import ceil
 from pathlib import Path
 from threading import Thread
@@ -16,6 +16,7 @@ from rasterloom.gen.backends.native.numbers import dtype, from_memory, to_memory
 from rasterloom.gen.backends.native.plan import Plan, in_memory_order
 from rasterloom.gen.backends.native.source import Source
 from rasterloom.gen.backends.numpy.numbers import Array, Numbers, checked
+from rasterloom.gen.errors import ToolError
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
 from rasterloom.gen.ir.graph import DatapathError, Node, Op
 from rasterloom.gen.passes.geometry import Extent, Geometry, Pair
@@ -84,18 +85,30 @@ class Program:
         progress = np.zeros((threads, _PROGRESS_WORDS), int)
         broken = np.zeros(len(self._source.checks), np.uint8)
         pointers = (each.ctypes.data for each in (listed, progress, broken))
-        frame = np.array([*size, threads, step, steps, *pointers])
-        work = partial(self._work, frame.ctypes.data)
-        others = [Thread(target=work, args=[number]) for number in range(1, threads)]
-        for each in others:
-            each.start()
-        work(0)
-        for each in others:
-            each.join()
+        frame = np.array([*size, threads, step, steps, *pointers, 0])
+        self._share_out(frame, threads, (arrays, listed, progress, broken))
         for number in np.flatnonzero(broken):
             check = self._source.checks[number]
             raise DatapathError(f"a value is outside the declared {check.range}", check.source)
         return [from_memory(arrays[each]) for each in self._outputs]
+
+    def _share_out(self, frame: Array, threads: int, memory: object) -> None:
+        """Each thread holds the `memory` that `frame` points to, as an interrupt may end this."""
+
+        def work(thread: int, _: object) -> None:
+            self._work(frame.ctypes.data, thread)
+
+        others = [Thread(target=work, args=(number, memory)) for number in range(1, threads)]
+        try:
+            for each in others:
+                each.start()
+            work(0, memory)
+            for each in others:
+                each.join()
+        except RuntimeError as error:
+            raise ToolError(f"{error} for native code; use fewer --threads") from None
+        finally:
+            frame[-1] = 1  # No thread may go on waiting for one that has not started.
 
     def _size(self, node: Node, size: Pair) -> Pair:
         return Extent(self._geometry.extents[node].levels).size(*size)

@@ -136,6 +136,7 @@ struct Frame {
     const Array* arrays;
     Progress* progress;
     u8* broken;
+    long stopped;
 };
 
 struct Task {
@@ -147,20 +148,23 @@ struct Task {
 // Threads take steps of a few rows in turn, and each runs every task on its own step. A task waits
 // only for the earlier rows that it reads, so the threads follow each other through a recurrence.
 template <long COUNT> void run(const Frame& f, long thread, const Task (&tasks)[COUNT]) {
-    const auto wait_before = [&](long step, long task) {
+    const auto reaches = [&](long step, long task) {  // Waits until all earlier steps have done the task.
         for (long other = step - 1; other >= 0 && other > step - f.threads; other--)
-            while (__atomic_load_n(&f.progress[other % f.threads].tasks, __ATOMIC_ACQUIRE) <= other * COUNT + task)
+            while (__atomic_load_n(&f.progress[other % f.threads].tasks, __ATOMIC_ACQUIRE) <= other * COUNT + task) {
+                if (__atomic_load_n(&f.stopped, __ATOMIC_RELAXED)) return false;
                 sched_yield();
+            }
+        return true;
     };
     for (long step = thread; step < f.steps; step += f.threads) {
-        wait_before(step - f.threads, COUNT - 1);  // A ring has room for one step of each thread.
+        if (!reaches(step - f.threads, COUNT - 1)) return;  // A ring has room for one step of each thread.
         for (long n = 0; n < COUNT; n++) {
             const Task& task = tasks[n];
             const auto first_row = [&](long step) {
                 const long rows = (greatest(step * f.step - task.lag, 0L) + task.stride - 1) / task.stride;
                 return least(rows, halved(f.height, task.level));
             };
-            if (task.after >= 0) wait_before(step, task.after);
+            if (task.after >= 0 && !reaches(step, task.after)) return;
             for (long y = first_row(step), end = first_row(step + 1); y < end; y++) task.row(f, y);
             __atomic_store_n(&f.progress[thread].tasks, step * COUNT + n + 1, __ATOMIC_RELEASE);
         }
