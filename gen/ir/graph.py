@@ -170,6 +170,7 @@ class Range(NamedTuple):
         return self.lo < 0
 
     @property
+    @lru_cache(maxsize=4096)  # noqa: B019
     def width(self) -> int:
         """The fewest bits that hold every value; two's complement if any is negative."""
         if self.signed:
@@ -177,6 +178,7 @@ class Range(NamedTuple):
         return max(self.hi.bit_length(), 1)
 
     @property
+    @lru_cache(maxsize=4096)  # noqa: B019
     def shape(self) -> Shape:
         return Shape(self.width, self.signed)
 

@@ -9,9 +9,13 @@ A store whose write falls too long after its read is then made a loop, which kee
 If that loop is too slow, the word is forwarded.
 """
 
+import heapq
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+
+import numpy as np
+import scipy
 
 from rasterloom.gen.ir.graph import Node, Op, reachable
 from rasterloom.gen.model.technology import Technology, is_memory_read, latency
@@ -77,20 +81,31 @@ def components(nodes: list[Node], close: Collection[Node] = ()) -> list[list[Nod
 
     Each of the reads that are `close` is in a loop with its write.
     """
-    import networkx as nx  # Slow to import, and a run from the cache does without.
-
     number = {node: index for index, node in enumerate(nodes)}
-    graph: nx.DiGraph[int] = nx.DiGraph()
-    graph.add_nodes_from(number.values())
-    graph.add_edges_from(
-        (number[each], number[node]) for node in nodes for each in node.operands if each in number
-    )
+    edges = [(number[e], number[node]) for node in nodes for e in node.operands if e in number]
     for read in close:
-        nx.add_cycle(graph, [number[read], number[read.detail.write]])
-    condensed = nx.condensation(graph)
-    members = {unit: sorted(condensed.nodes[unit]["members"]) for unit in condensed}
-    order = nx.lexicographical_topological_sort(condensed, key=lambda unit: members[unit][0])
-    return [[nodes[index] for index in members[unit]] for unit in order]
+        ends = number[read], number[read.detail.write]
+        edges += [ends, ends[::-1]]
+    pairs = np.array(edges, int).reshape(-1, 2).T
+    graph = scipy.sparse.csr_array((np.ones(len(edges)), (*pairs,)), (len(nodes), len(nodes)))
+    _, labels = scipy.sparse.csgraph.connected_components(graph, connection="strong")
+    # A unit goes by its first node. Of those that are ready, the earliest comes next.
+    unit = np.unique(labels, return_index=True)[1][labels].tolist()
+    members, after, waiting = defaultdict(list), defaultdict(list), [0] * len(nodes)
+    for node, own in zip(nodes, unit, strict=True):
+        members[own].append(node)
+    for first, second in edges:
+        if unit[first] != unit[second]:
+            after[unit[first]].append(unit[second])
+            waiting[unit[second]] += 1
+    ready, order = [each for each in members if not waiting[each]], []
+    while ready:
+        order.append(members[own := heapq.heappop(ready)])
+        for later in after[own]:
+            waiting[later] -= 1
+            if not waiting[later]:
+                heapq.heappush(ready, later)
+    return order
 
 
 class _Scheduler:
