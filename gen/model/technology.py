@@ -15,7 +15,9 @@ LARGEST_LOGIC_TABLE = 256
 _BLOCK_BITS = 1 << 14
 # A wire with no more loads than this is as short as those that were measured.
 _NEAR_LOADS = 8
-_WIDEST_IN_TABLES = 5  # A wider adder is a carry chain.
+# The widths of adders that are worth chaining. A narrower one has no carry chain to overlap, and
+# synthesis merges wider ones into full adders, which made `conv2d` a fifth larger.
+_OVERLAPPING = range(6, 17)
 # Logic outside loops aims at so many times the clock. That covers the model's error and the seed's.
 MARGIN = 1.5
 
@@ -143,7 +145,7 @@ class Technology:
         width = max((each.range.width for each in node.operands), default=0)
         match node.op:
             case Op.ADD | Op.SUBTRACT:
-                return _at(delays.add, width) * (wires.add if width > _WIDEST_IN_TABLES else 1)
+                return _at(delays.add, width) * (wires.add if width in _OVERLAPPING else 1)
             case Op.LESS:
                 return _at(delays.compare, width) * wires.compare
             case Op.ROUTE:

@@ -80,6 +80,15 @@ def test_a_wide_word_gets_a_routing_register_at_a_high_clock(bits, clock, regist
     assert count(Pipeline(function, bits, technology=technology(clock)), Op.ROUTE) == registers
 
 
+@pytest.mark.parametrize(("bits", "stages"), [(12, 1), (24, 2)])
+def test_only_narrow_adders_share_a_stage_at_the_default_clock(bits, stages):
+    def function(x, _):
+        return x.bits(0, bits) + x.bits(24, bits) + x.bits(48, bits)
+
+    plan = Pipeline(function, 72, technology=technology(150)).schedule
+    assert len({plan.stage[node] for node in plan.nodes if node.op is Op.ADD}) == stages
+
+
 def test_a_larger_design_is_pipelined_deeper():
     def depth(lanes):
         def function(x, _):
