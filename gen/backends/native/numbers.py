@@ -12,10 +12,6 @@ _WORD = 64
 _MOST_PIECES = 6  # With more, looking an entry up is quicker than comparing.
 
 
-def common(*ranges: Range) -> Range:
-    return Range(min(each.lo for each in ranges), max(each.hi for each in ranges))
-
-
 def dtype(bounds: Range) -> np.dtype[Any]:
     """The narrowest. Beyond 64 bits it is plain bytes, with room for a sign."""
     if bounds.width > _WORD:

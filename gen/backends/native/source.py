@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from rasterloom.gen.backends.native import forms
-from rasterloom.gen.backends.native.numbers import c_type, common, literal, table
+from rasterloom.gen.backends.native.numbers import c_type, literal, table
 from rasterloom.gen.backends.native.plan import (
     Order,
     Plan,
@@ -16,8 +16,8 @@ from rasterloom.gen.backends.native.plan import (
     in_memory_order,
 )
 from rasterloom.gen.ir import frames
-from rasterloom.gen.ir.along import Reduce, Skew, Stack, Take
-from rasterloom.gen.ir.expr import FLAG
+from rasterloom.gen.ir.along import Reduce, Skew, Stack, Take, hull
+from rasterloom.gen.ir.expr import FLAG, Expr
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
 from rasterloom.gen.ir.graph import Axis, Node, Op
 from rasterloom.gen.passes.geometry import Extent
@@ -175,7 +175,7 @@ class _Loop:
         if node.op in _MODULAR:
             return _MODULAR[node.op].format(*cast)
         if node.op in _COMPARISONS or isinstance(node.detail, forms.Extreme):
-            both = c_type(common(*(each.range for each in node.operands)))
+            both = c_type(hull([*map(Expr, node.operands)]))
             a, b = (f"{both}({each})" for each in values)
             if node.op is Op.FRAME:
                 return _COMBINED[node.detail.kind].format(a, b)
@@ -216,7 +216,7 @@ class _Loop:
     def _check(self, node: Node, value: str) -> None:
         """A margin's pixels mean nothing, and do not count."""
         number, extent = self._source.checks.index(node), self._extents[node]
-        both = common(node.range, node.operands[0].range)
+        both = hull([Expr(node), Expr(node.operands[0])])
         lo, hi = (literal(end, both) for end in node.range)
         broken = [f"(({c_type(both)}({value}) < {lo}) | ({hi} < {c_type(both)}({value})))"]
         for axis, at in enumerate("yx"):
