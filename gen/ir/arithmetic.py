@@ -1,5 +1,6 @@
 """Larger operations, built from the graph's few small ones so that registers can fall inside."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from math import atan, isqrt, pi
 from typing import TypeVar
@@ -250,12 +251,14 @@ def arctangent(y: Expr, x: Expr, *, fraction: int) -> Expr:
     return where(y < 0, -angle, angle)
 
 
-def running_sums(values: Sequence[Expr]) -> list[Expr]:
+def running_sums(
+    values: Sequence[Expr], add: Callable[[Expr, Expr], Expr] = operator.add
+) -> list[Expr]:
     """The sum up to each value, by Brent and Kung's network: 2n adders, 2 log n deep."""
-    pairs = [a + b for a, b in zip(values[::2], values[1::2], strict=False)]
-    odd = running_sums(pairs) if pairs else []
+    pairs = [add(a, b) for a, b in zip(values[::2], values[1::2], strict=False)]
+    odd = running_sums(pairs, add) if pairs else []
     return [
-        odd[at // 2] if at % 2 else odd[at // 2 - 1] + value if at else value
+        odd[at // 2] if at % 2 else add(odd[at // 2 - 1], value) if at else value
         for at, value in enumerate(values)
     ]
 

@@ -14,7 +14,7 @@ from rasterloom.gen.backends.amaranth.ones import constant_ones
 from rasterloom.gen.backends.amaranth.partition import Part, partition
 from rasterloom.gen.backends.amaranth.storage import LARGEST_LOAD, READS, WRITES, Storage
 from rasterloom.gen.ir.axes import Axes, broadcast, gathered_lanes
-from rasterloom.gen.ir.graph import WIRING, Node, Op, Words
+from rasterloom.gen.ir.graph import WIRING, Node, Op, Words, reachable
 from rasterloom.gen.ir.operators import build
 from rasterloom.gen.model.technology import is_memory_read
 from rasterloom.gen.passes.lanes.line_buffer import ROWS_READ, ROWS_WRITTEN
@@ -46,7 +46,7 @@ class Stages:
     ) -> None:
         self._m, self._schedule, self._wires, self._checked = m, schedule, wires, platform is None
         self._repeated: Any = getattr(platform, "get_repeated", None)
-        self._names, self._ones = Names(schedule.nodes), constant_ones(schedule.nodes)
+        self._names, self._ones = Names(schedule.nodes), constant_ones(reachable(schedule.outputs))
         # A step of a statement is written out in its only user, if that shares its stage.
         uses = Counter(each for node in schedule.nodes for each in node.operands)
         uses.update(schedule.outputs)

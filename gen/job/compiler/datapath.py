@@ -22,6 +22,7 @@ from rasterloom.gen.ir import (
     where,
 )
 from rasterloom.gen.ir.along import Reduce, Slide
+from rasterloom.gen.ir.arithmetic import running_sums
 from rasterloom.gen.ir.buffers import Load, Prefix
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.ir.graph import Axis, Node, Op, attributed_to
@@ -258,7 +259,8 @@ class Datapath:
         word = Word(Range(min(node.range.lo, 0), max(node.range.hi, 0)), self._word(node).axes)
         across = self._loops.is_wide([axis])
         if across:
-            sums = as_lanes(_prefixes(word.lanes(sums), word.bounds), lane)
+            lanes = running_sums(word.lanes(sums), lambda a, b: confine(a + b, word.bounds))
+            sums = as_lanes(lanes, lane)
         carried = word._replace(axes=()) if across else word
         levels = [*range(self._loops.of([axis])[0], self._loops.only(axis) + 1)]
         first, kept, keep = self._running(carried, node, levels, lag)
@@ -426,15 +428,3 @@ class Datapath:
         held = [previous(lane, when=step.last) for lane in lanes]
         part = confine(step.index, Range(0, route.parts - 1))
         return [pick(part, held[n::each]) for n in range(each)], later(lag, level - 1, 1)
-
-
-def _prefixes(lanes: list[Expr], bounds: Range) -> list[Expr]:
-    """Brent and Kung's tree: under two adders a lane."""
-    if len(lanes) == 1:
-        return lanes
-    pairs = zip(lanes[::2], lanes[1::2], strict=False)
-    odd = _prefixes([confine(a + b, bounds) for a, b in pairs], bounds)
-    return [lanes[0]] + [
-        odd[n // 2] if n % 2 else confine(odd[n // 2 - 1] + lanes[n], bounds)
-        for n in range(1, len(lanes))
-    ]

@@ -130,5 +130,13 @@ def test_a_bit_that_is_always_one_starts_as_one():
     flag = ir.variable("flag", ir.Range(0, 1))
     limit = ir.where(flag, 19, 5)
     table, negated = ir.lookup(flag, lambda x: 12 + x), -limit
-    ones = constant_ones([n for n in reachable([table.node, negated.node]) if not n.timeless])
+    ones = constant_ones(reachable([table.node, negated.node]))
     assert (ones[limit.node], ones[table.node], ones[negated.node]) == (1, 12, -19 & -5)
+
+
+def test_the_low_bits_of_a_multiple_less_one_start_as_ones():
+    flag, count = ir.variable("flag", ir.Range(0, 1)), ir.variable("count", ir.Range(1, 900))
+    last = (count << 3) - 1
+    either, halved = ir.where(flag, last, (count << 4) + 3), last >> 1
+    ones = constant_ones(reachable([either.node, halved.node]))
+    assert (ones[last.node], ones[either.node], ones[halved.node]) == (7, 3, 3)
