@@ -146,12 +146,18 @@ class Link:
     ) -> list[np.ndarray]:
         """Send beats, with `data` for each input. Returns each output's bytes, after its marks.
 
-        A core that hangs gives fewer beats than are `due`.
+        A core that hangs gives fewer beats than are `due`. An output with none due gives a list.
         """
         messages = np.column_stack([marks | Kind.BEAT << 2, *data]).astype(np.uint8).tobytes()
         wanted = {Kind.BEAT + n: count for n, count in enumerate(due)}
-        self._converse(messages, lambda: all(self._count(k) >= n for k, n in wanted.items()))
+        self._converse(messages, lambda: all(self._has(*each) for each in wanted.items()))
         return [self._take(kind) for kind in wanted]
+
+    def _has(self, kind: int, due: int) -> bool:
+        """A list is whole once its latest beat has `tlast`."""
+        if due or not self._count(kind):
+            return self._count(kind) >= max(due, 1)
+        return bool(self._inbox[kind][-1 - self._sizes[kind]] & 2)
 
     def _accesses(self, kind: Kind, messages: Sequence[bytes]) -> np.ndarray:
         self._converse(b"".join(messages), lambda: self._count(kind) >= len(messages))

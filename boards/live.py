@@ -69,7 +69,7 @@ class Live(Harness):
         script = ov7670.script(colour=len(self._source.channels) > 1, divider=divider)
         self._set_up = Sccb(ov7670.ADDRESS, script, clock_mhz=clock_mhz)
 
-        outputs = zip(core.outputs, core.output_sizes(*p.frame), strict=True)
+        outputs = zip(core.outputs, core.sizes_out(*p.frame), strict=True)
         if not (pictures := [each for each in outputs if not each[0].per_frame]):
             raise InputError(f"{core.name} gives no picture for --output dvi; return an image")
         self._shown, size = pictures[0]

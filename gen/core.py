@@ -92,8 +92,13 @@ class Core(ABC):
 
     @property
     def loading_cycles(self) -> int:
-        """How long new settings take to apply. After reset, it takes twice that."""
+        """How long new settings take to apply."""
         return max((len(each.resets) for each in self.registers.values()), default=0) + _APPLYING
+
+    @property
+    def starting_cycles(self) -> int:
+        """How long after reset it is ready for a source that cannot wait."""
+        return 2 * self.loading_cycles
 
     @cached_property
     def registers(self) -> dict[str, Register]:
@@ -117,7 +122,7 @@ class Core(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class VideoCore(Core):
-    """A core between video streams. `circuit` is a `Chain`, as `Shell` describes.
+    """A core between video streams. `circuit` is a `Chain` or a `Network`, as `Shell` describes.
 
     Attributes:
         output_sizes: each output's height and width, given the inputs'.
@@ -129,10 +134,12 @@ class VideoCore(Core):
         store_bytes: what it keeps in memory through its `bus`, from the setting `memory_page` on.
         waits_for_enable: it takes no frame until its register `enable` is set.
         rectification: the figures of its rectified view, if it has a calibration.
+        sizing: the registers, beside the frame's sides, from which the size of an image follows.
+        history: how many frames its outputs reach back, and whether some never forget one.
         notes: what whoever exports it must know.
     """
 
-    circuit: Chain
+    circuit: Any
     inputs: tuple[VideoPort, ...]
     outputs: tuple[VideoPort, ...]
     output_sizes: Callable[[int, int], list[tuple[int, int]]] = lambda *size: [size]
@@ -146,6 +153,8 @@ class VideoCore(Core):
     waits_for_enable: bool = False
     rectification: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    sizing: tuple[str, ...] = ()
+    history: tuple[int, bool] = 0, False
 
     @classmethod
     def of(cls, name: str, p: Parameters, stages: Mapping[str, Any], **facts: Any) -> Self:
@@ -168,20 +177,37 @@ class VideoCore(Core):
 
     @property
     def rate(self) -> Rate:
-        return self.circuit.rate
+        rate: Rate = self.circuit.rate
+        return rate
 
     @property
     def latency(self) -> Latency:
-        return Framer.latency + self.circuit.latency
+        latency: Latency = Framer.latency + self.circuit.latency
+        return latency
+
+    def with_registers(self, raw: Mapping[str, Any]) -> Self:
+        """It, for its times and sizes once these values have been written."""
+        return self
+
+    def rate_for(self, height: int, width: int) -> Rate:
+        return self.rate
+
+    def sizes_out(self, height: int, width: int) -> list[tuple[int, int]]:
+        return self.output_sizes(height, width)
 
     def output_beats(self, height: int, width: int) -> list[int]:
-        """How many each output gives for a frame."""
-        sizes = zip(self.output_sizes(height, width), self.outputs, strict=True)
-        return [rows * beats_of(columns, port.lanes) for (rows, columns), port in sizes]
+        """How many each output gives for a frame. A list has 0 here, and ends in `tlast`."""
+        sizes = zip(self.sizes_out(height, width), self.outputs, strict=True)
+        return [0 if p.limit else rows * beats_of(columns, p.lanes) for (rows, columns), p in sizes]
+
+    def wait_cycles(self, height: int, width: int) -> int:
+        """The most from a frame's last beat until its last result."""
+        return self.rate.cycles(self.latency, width) + self.passes(height, width)
 
     def frame_cycles(self, height: int, width: int) -> int:
         """The least time from one frame's start to the next."""
-        return max(self.rate.cycles(Latency(rows=height), width), self.passes(height, width))
+        streaming = self.rate_for(height, width).cycles(Latency(rows=height), width)
+        return max(streaming, self.passes(height, width))
 
     def period(self, height: int, width: int) -> int:
         """The same, with the pause after which a source that can wait gets its next frame in."""
@@ -207,9 +233,8 @@ class VideoCore(Core):
 
     def drain_cycles(self, height: int, width: int) -> int:
         """Those in which a frame leaves, the later camera catches up, and new settings apply."""
-        return self.passes(height, width) + self.rate.cycles(
-            self.latency + Latency(rows=self.skew, cycles=self.loading_cycles), width
-        )
+        more = Latency(rows=self.skew, cycles=self.loading_cycles)
+        return self.wait_cycles(height, width) + self.rate_for(height, width).cycles(more, width)
 
     @property
     def ports(self) -> Mapping[str, wiring.Member]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import inf
 from typing import Any, Self
 
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import flag, option
 from rasterloom.gen.parameters import ImageParameters
+from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import Setting
 from rasterloom.hdl.memory import PAGE_BYTES, MemoryBus
 
@@ -63,6 +65,12 @@ class OptionalPortParameters(ImageParameters):
     address_bits: int = address_option(32, added=True)
     memory_page: int = page_option(added=True)
     wait_for_enable: bool = enable_option()
+    frame_store: str = option(
+        "auto",
+        "where whole frames wait; auto keeps each on the chip that fits a quarter of its RAM",
+        choices=("auto", "on-chip", "off-chip"),
+        added=True,
+    )
 
     def with_settings(self, raw: Mapping[str, Any]) -> Self:
         page, rest = self._split(raw)
@@ -87,6 +95,14 @@ def require_port(p: ImageParameters) -> Any:
     if isinstance(p, OptionalPortParameters) and (taken := next(own, None)):
         raise InputError(f"`{taken}` is taken in a kernel with a memory port; rename that argument")
     return p
+
+
+def on_chip_bits(p: ImageParameters) -> float:
+    """The most that a store of whole frames may have, and yet lie on the chip."""
+    own, target = p.options().get("frame_store"), TARGETS[p.target]
+    share = target.capacity["block_rams"] * target.block_ram_bits / 4
+    where = p.as_dict()["frame_store"] if own and own.added else "auto"
+    return {"auto": share, "on-chip": inf, "off-chip": 0}[where]
 
 
 def require_no_port(p: ImageParameters) -> None:

@@ -36,6 +36,9 @@ def core(name: str, **parameters: Any) -> Callable[..., Any]:
         offered = {key: outer[key] for key in _INHERITED}
         if images:
             first = lift(images[0])
+            offered |= zip(
+                ("height", "width"), first.grid.largest if first.grid else (), strict=False
+            )
             offered["color"] = "rgb" if first.shape == (3,) else "grey"
             offered["bits"] = max(8, *(each.range.width for each in first.values.flat))
         inherited = {key: offered[key] for key in offered.keys() & entry.parameters.options()}

@@ -23,13 +23,13 @@ from rasterloom.hdl.video import VideoPort
 from rasterloom.sim import runner
 from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame
 from rasterloom.sim.bench.cases import cases, example
-from rasterloom.sim.bench.sequences import Model, Stimulus
+from rasterloom.sim.bench.sequences import Model, Remembering, Stimulus, following
 from rasterloom.sim.bench.steps import Case
 from rasterloom.sim.metrics.mismatches import first_difference
 
 T = TypeVar("T")
-# A model whose parameters are fixed.
-Compiled: TypeAlias = Callable[[Sequence[Frame]], Sequence[Frame]]
+# A model whose parameters are fixed. If it is `Remembering`, it also takes the state.
+Compiled: TypeAlias = Callable[..., Sequence[Frame]]
 Streams: TypeAlias = dict[VideoPort, Beats]
 
 
@@ -80,7 +80,7 @@ class VideoEntry(Entry):
     def forecast(self, core: VideoCore, memory: Memory) -> Forecast:
         size = core.parameters.frame
         peak = sum(each.peak_bytes for each in core.stores) * core.parameters.clock * 1e6
-        latency = core.rate.cycles(core.latency, size[1]) + core.passes(*size)
+        latency = core.wait_cycles(*size)
         cycles, short = core.period(*size), peak / (memory.bandwidth * 1e9)
         free = Forecast(cycles, core.frame_cycles(*size), latency, peak)
         return (
@@ -91,7 +91,7 @@ class VideoEntry(Entry):
         """From the end of one frame to the end of the next, with enough pressing behind."""
         p = core.parameters
         behind = 1 + core.latency.rows // p.frame[0]
-        scenes = [self._largest(p)] * (p.earlier_frames + 2 + behind)
+        scenes = [self._largest(p)] * (p.earlier_frames + core.history[0] + 2 + behind)
         streamed = runner.stream(core, verilog, scenes, registers=core.enabling, memory=memory)
         ends = [each.frame_end for each in streamed if each.frame_end]
         if len(ends) < len(scenes):
@@ -134,7 +134,9 @@ class VideoDevice(Device):
         other.at_work = self.at_work
         return other
 
-    def unchecked(self, entry: VideoEntry, frames: Sequence[Frame]) -> Sequence[Frame] | Streams:
+    def unchecked(
+        self, entry: VideoEntry, frames: Sequence[Frame], showings: int
+    ) -> Sequence[Frame] | Streams:
         """What such a device makes of `frames` for another core of the same parameters.
 
         Verilog gives its streams as they came, right or wrong. Its cycles do not count here.
@@ -142,13 +144,13 @@ class VideoDevice(Device):
         other = self._like(entry, self.chosen)
         other.parameters = self.parameters
         if not self._rtl:
-            return other.process(frames)
-        with other._started([frames], frames[0].shape[:2], 1) as results:
-            return next(results)
+            return other.process(frames, showings)
+        with other._started([frames] * showings, frames[0].shape[:2], showings) as results:
+            return next(islice(results, showings - 1, None))
 
-    def process(self, frames: Sequence[Frame]) -> Sequence[Frame]:
-        """What comes out of each output, for one frame on each input."""
-        [outputs] = self.series([frames])
+    def process(self, frames: Sequence[Frame], showings: int = 1) -> Sequence[Frame]:
+        """What comes out of each output in the end, for one frame on each input so many times."""
+        *_, outputs = self.series([frames] * showings)
         return outputs
 
     def series(self, scenes: Sequence[Sequence[Frame]]) -> Iterator[Sequence[Frame]]:
@@ -169,14 +171,13 @@ class VideoDevice(Device):
     def _streaming(
         self, scenes: Iterable[tuple[T, Sequence[Frame]]], count: int
     ) -> Generator[tuple[T, Sequence[Frame]], None, None]:
-        recent = deque[Sequence[Frame]](maxlen=self.parameters.earlier_frames + 1)
+        state: dict[str, Any] = {}
         if not self._rtl:
             for number, (tag, frames) in enumerate(scenes):
                 if not number:
                     announce(self._DOING)
-                recent.append(frames)
                 self.latest = frames
-                yield tag, self._modelled(recent)
+                yield tag, self._modelled(frames, state)
             return
 
         sent, refusals = deque[tuple[T, Sequence[Frame]]](), list[InputError]()
@@ -194,17 +195,16 @@ class VideoDevice(Device):
             with self._started(chain(first, remaining), first[0][0].shape[:2], count) as results:
                 while sent:
                     tag, frames = sent.popleft()
-                    recent.append(frames)
                     self.latest = frames
-                    modelled = cache(partial(self._modelled, recent))
+                    modelled = cache(partial(self._modelled, frames, state))
                     with suppress(Exception):  # It is raised again, after any of the hardware's.
                         modelled()
                     yield tag, _checked(next(results), modelled())
         if refusals:
             raise refusals[0]
 
-    def _modelled(self, recent: Sequence[Sequence[Frame]]) -> Sequence[Frame]:
-        return self._entry.model(self.parameters, [frame for scene in recent for frame in scene])
+    def _modelled(self, scene: Sequence[Frame], state: dict[str, Any]) -> Sequence[Frame]:
+        return following(self._entry.model, self.parameters, scene, state)
 
     @contextmanager
     def _started(
@@ -248,13 +248,16 @@ class _NativeDevice(VideoDevice):
         other._timed = self._timed
         return other
 
-    def _modelled(self, recent: Sequence[Sequence[Frame]]) -> Sequence[Frame]:
+    def _modelled(self, scene: Sequence[Frame], state: dict[str, Any]) -> Sequence[Frame]:
         entry, p = self._entry, self.parameters
         assert entry.native is not None
         if self._compiled is None or self._compiled[0] is not p:
             self._compiled = p, entry.native(p, self._threads)
-        began = perf_counter()
-        results = self._compiled[1]([frame for scene in recent for frame in scene])
+        code, began = self._compiled[1], perf_counter()
+        if isinstance(entry.model, Remembering):
+            results = code(scene, state)
+        else:
+            results = following(lambda _, frames: code(frames), p, scene, state)
         self._timed.native_seconds = (self._timed.native_seconds or 0) + perf_counter() - began
         return results
 
@@ -279,7 +282,8 @@ class _BoardDevice(VideoDevice):
     ) -> Iterator[Iterator[Streams]]:
         core = self._entry.generate(self._generated())
         announce(f"Sending {count or 'the'} frame{'s' * (count != 1)} to {self._line[0]}")
-        due = core.output_beats(*self.parameters.frame)
+        values = {s.name: s.reset for s in self.parameters.settings() if s.name in core.registers}
+        due = core.with_registers(values).output_beats(*self.parameters.frame)
 
         def streamed(link: Link) -> Iterator[Streams]:
             for scene, _ in pairwise(chain(scenes, [[]])):
@@ -290,9 +294,7 @@ class _BoardDevice(VideoDevice):
                 yield dict(zip(core.outputs, received, strict=True))
 
         with connect(*self._line, core) as link:
-            link.write(
-                {s.name: s.reset for s in self.parameters.settings() if s.name in core.registers}
-            )
+            link.write(values)
             yield streamed(link)
 
 

@@ -114,9 +114,14 @@ def _video(core: VideoCore) -> dict[str, Any]:
     size = core.parameters.frame
     remembered = {"bytes": core.store_bytes, "earlier_frames": core.parameters.earlier_frames}
     rectification = {**core.rectification, "notes": [*core.notes]}
+    outputs = zip(core.outputs, core.sizes_out(*size), strict=True)
     return {
         "streams": [_stream(port, "input") for port in core.inputs]
-        + [_stream(port, "output") for port in core.outputs],
+        + [
+            _stream(port, "output") | ({} if port.limit else {"height": height, "width": width})
+            for port, (height, width) in outputs
+        ],
+        "frames_remembered": core.history[0] + core.parameters.earlier_frames,
         "latency": asdict(core.latency + Latency(cycles=core.passes(*size))),
         "rate": asdict(core.rate),
         "camera": {
@@ -125,6 +130,7 @@ def _video(core: VideoCore) -> dict[str, Any]:
             "frame_blanking_cycles": core.frame_blanking(*size),
             "drain_cycles": core.drain_cycles(*size),
             "frame_cycles": core.frame_cycles(*size),
+            "starting_cycles": core.starting_cycles,
             "skew_lines": core.skew,
         },
         **({"memory": _memory(core.bus) | remembered} if core.bus else {}),
@@ -184,11 +190,14 @@ def _buffer(buffer: Buffer, job: Job) -> dict[str, Any]:
 
 
 def _stream(port: VideoPort, direction: str) -> dict[str, Any]:
+    kinds = {"samples": port.endless, "result": port.per_frame}
+    kinds |= {"list": port.limit > 0, "table": port.is_table}
     return {
         "name": port.name,
         "prefix": port.prefix,
         "direction": direction,
-        "kind": "samples" if port.endless else "result" if port.per_frame else "video",
+        "kind": next((kind for kind, is_it in kinds.items() if is_it), "video"),
+        **({"limit": port.limit} if port.limit else {}),
         "pixels_per_beat": port.lanes,
         "pixel_bits": port.pixel_bits,
         "channels": [asdict(channel) for channel in port.channels],

@@ -21,6 +21,7 @@ from rasterloom.gen.ir.graph import DatapathError, Node, Op, Range
 
 T = TypeVar("T")
 
+_FEWEST_STEPS = 4  # for which a loop is smaller than a chain
 _PLAIN_TABLE_BITS = 8  # With a wider index, a smooth function is smaller as chords.
 
 
@@ -196,8 +197,15 @@ def divide(
         trial = partial - divisor
         digits.insert(0, trial >= 0)
         remainder = where(digits[0], trial, partial)
-    quotient = where(overflow, (1 << width) - 1, pack(digits))
+    word = _in_steps(pack(digits), "quotient", width, dividend, divisor)
+    quotient = where(overflow, (1 << width) - 1, word)
     return where((n < 0) ^ (d < 0), -quotient, quotient).scaled(fraction)
+
+
+def _in_steps(value: Expr, kind: str, steps: int, *operands: Expr) -> Expr:
+    if steps >= _FEWEST_STEPS and value.constant is None and not value.axes:
+        value.node.in_steps = kind, steps, *(each.node for each in operands)
+    return value
 
 
 def divide_by(value: Expr, divisor: int) -> Expr:
@@ -222,6 +230,7 @@ def square_root(value: Expr, *, fraction: int = 0) -> Expr:
         digit = trial >= 0
         root = root << 1 | digit
         remainder = where(digit, trial, partial).wrap(root.range.width + 1)
+    root = _in_steps(root, "root", (square.range.width + 1) // 2, square)
     return narrow(root, Range(isqrt(square.range.lo), isqrt(square.range.hi))).scaled(fraction)
 
 

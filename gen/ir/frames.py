@@ -1,13 +1,13 @@
 """The operations that know of frames. Each is the `detail` of a datapath node of kind FRAME."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from rasterloom.gen.ir import Expr, Range, Record, as_expr, leaves
+from rasterloom.gen.ir import Expr, Range, Record, as_expr, leaves, maximum
 from rasterloom.gen.ir.along import Below, Reduce, Skew, Slide, Stack, Take
 from rasterloom.gen.ir.expr import FLAG, align
-from rasterloom.gen.ir.graph import Axis, Node, Op, described
+from rasterloom.gen.ir.graph import Axis, Node, Op, described, reachable
 
 ROWS, COLUMNS = AXES = 0, 1
 
@@ -80,6 +80,22 @@ WHOLE = Margins()
 
 
 @dataclass(frozen=True)
+class Grid:
+    """Frames of another size than the inputs'. Those of one `kind` and `key` have equal `sides`.
+
+    The sides follow from settings. A list's first is its most rows.
+    """
+
+    kind: Literal["image", "table", "list"]
+    key: str
+    sides: tuple[Expr, Expr] = field(compare=False, repr=False)
+
+    @property
+    def largest(self) -> tuple[int, int]:
+        return self.sides[ROWS].range.hi, self.sides[COLUMNS].range.hi
+
+
+@dataclass(frozen=True)
 class Anchor:
     """The operand, as an image that has been halved `level` times and has lost `margins`.
 
@@ -88,6 +104,7 @@ class Anchor:
 
     level: int
     margins: Margins
+    grid: Grid | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -170,6 +187,14 @@ class Coefficient:
 
 
 @dataclass(frozen=True)
+class Serial:
+    """Arithmetic on the operands that takes a cycle for each of its `steps`. See `serial`."""
+
+    kind: Literal["quotient", "product", "root"]
+    steps: int
+
+
+@dataclass(frozen=True)
 class FrameSum:
     """The operand's sum over the frame."""
 
@@ -237,9 +262,17 @@ def frame_op(detail: object, operands: Sequence[Expr], bounds: Range) -> Expr:
     return Expr(Node(Op.FRAME, tuple(each.node for each in operands), bounds, detail))
 
 
+def with_stages(roots: list[Node]) -> list[Node]:
+    """All that `roots` depend on, with what is inside the stages that they call."""
+    nodes = reachable(roots)
+    stages = {node.detail.stage for node in nodes if isinstance(node.detail, Called)}
+    inner = [each.node for stage in stages for each in leaves(stage.graphs)]
+    return nodes + with_stages(inner) if inner else nodes
+
+
 def is_pointwise(node: Node) -> bool:
     """Whether the node is the same function of its operands at every pixel."""
-    stateless = node.op not in (Op.FRAME, Op.PREVIOUS, Op.NEXT)
+    stateless = node.op not in (Op.FRAME, Op.PREVIOUS, Op.NEXT, Op.READ, Op.WRITE)
     along = isinstance(node.detail, Sum | Below | Stack | Slide | Reduce | Take)
     return bool(node.operands) and (stateless or along)
 
@@ -271,6 +304,15 @@ def halved(side: Expr, level: int) -> Expr:
     return side + (1 << level) - 1 >> level if level > 0 else side << -level
 
 
+def sides(anchor: Anchor, largest: tuple[int, int]) -> list[Expr]:
+    """The height and width of such an image, if the inputs' are at most the `largest`."""
+    inputs = (frame_op(Size(axis), [], Range(1, largest[axis])) for axis in AXES)
+    whole = [halved(each, anchor.level) for each in (anchor.grid.sides if anchor.grid else inputs)]
+    top, left, bottom, right, _ = anchor.margins
+    lost = zip(whole, (top + bottom, left + right), strict=True)
+    return [maximum(side - margin, 1) if margin else side for side, margin in lost]
+
+
 def moved(value: Expr, offset: int, axis: int = COLUMNS) -> Expr:
     """`value` so much farther along `axis` in raster order, with no border."""
     detail = Shift(axis, offset, "undefined", 0, (0, 0))
@@ -299,6 +341,11 @@ def inside(detail: Inside) -> Expr:
         return as_expr(1)
     axes = (detail.offset.axis,) if isinstance(detail.offset, Skew) else ()
     return Expr(Node(Op.FRAME, (), FLAG, detail, axes=axes))
+
+
+def is_item(grid: Grid | None) -> Expr:
+    """Set at every pixel but those of a list's last row, which marks its end."""
+    return inside(Inside(ROWS, 1, 0)) if grid and grid.kind == "list" else as_expr(1)
 
 
 def summed(terms: Sequence[Expr], *, columns: int) -> Expr:

@@ -297,7 +297,8 @@ class Words:
     forwarded: int = 0  # how much of that is owed to forwarding
     whole: int = 0  # the depth of the store of which it is a bank
     shared: bool = False  # It lies outside the pipeline, in block RAMs that others use in turn.
-    write: Node | None = None
+    cleared: bool = False  # In a graph of frames, each frame finds zeros in it.
+    write: Node | None = field(default=None, repr=False)
     cause: Source | None = None  # the line to charge for it, if not those that read it
 
     @property
@@ -320,6 +321,7 @@ class Node:
     source: Source = field(default_factory=Source.of_caller)
     axes: tuple[Axis, ...] = INHERITED
     ones_of: Node | None = None  # It counts that word's ones, which a CPU does in another way.
+    in_steps: tuple[Any, ...] = ()  # its kind, steps and operands, if it can be built a bit a cycle
 
     def __post_init__(self) -> None:
         if self.axes is INHERITED:
@@ -400,6 +402,8 @@ def rewrite(roots: list[Node], rule: Callable[[Node, Node], Node]) -> list[Node]
     for node in nodes:
         operands = tuple([copies[each] for each in node.inputs()])
         copy = Node(node.op, operands, node.range, node.detail, node.source, node.axes)
+        if node.in_steps:
+            copy.in_steps = *node.in_steps[:2], *(copies.get(n, n) for n in node.in_steps[2:])
         if node.op in (Op.READ, Op.WRITE):
             copy.detail = memories[node.detail]
         if node.op is Op.WRITE:

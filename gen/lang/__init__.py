@@ -2,10 +2,12 @@
 
 from rasterloom.gen.ir.graph import LIBRARIES
 from rasterloom.gen.lang import dispatch, reductions  # noqa: F401  They give `Pixels` operators.
+from rasterloom.gen.lang.accumulation import accumulate, histogram
 from rasterloom.gen.lang.axes import NamedAxis, along, axis, unstack
 from rasterloom.gen.lang.buffer_kernel import BufferKernel  # noqa: F401  `kernel` chooses it.
 from rasterloom.gen.lang.buffers import Buffer
 from rasterloom.gen.lang.definition import Kernel as kernel  # noqa: N813
+from rasterloom.gen.lang.earlier import previous_frame
 from rasterloom.gen.lang.elements import record, stack
 from rasterloom.gen.lang.iteration import iterate
 from rasterloom.gen.lang.levels import coarse_to_fine
@@ -31,10 +33,14 @@ from rasterloom.gen.lang.library import (
     where,
     wrap,
 )
+from rasterloom.gen.lang.lists import emit
+from rasterloom.gen.lang.memories import Memory
 from rasterloom.gen.lang.offsets import inside, offset
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.probes import probe
 from rasterloom.gen.lang.recurrence import cumsum, recur
+from rasterloom.gen.lang.resizing import crop, flip, pad, resize
+from rasterloom.gen.lang.sampling import canvas, sample
 from rasterloom.gen.lang.spatial import (
     convolve,
     coordinates,
@@ -57,28 +63,35 @@ __all__ = [
     "Buffer",
     "Fixed",
     "Int",
+    "Memory",
     "NamedAxis",
     "Pixels",
     "Stream",
     "Type",
     "UInt",
+    "accumulate",
     "along",
     "arctan2",
     "axis",
+    "canvas",
     "coarse_to_fine",
     "concatenate",
     "convolve",
     "coordinates",
     "correlate",
+    "crop",
     "cumsum",
     "decimate",
     "delay",
     "divide",
     "dot",
     "downsample",
+    "emit",
     "fixed",
+    "flip",
     "frame_size",
     "frame_sum",
+    "histogram",
     "history",
     "hypot",
     "i8",
@@ -94,11 +107,15 @@ __all__ = [
     "normalise",
     "offset",
     "packbits",
+    "pad",
     "popcount",
+    "previous_frame",
     "probe",
     "record",
     "recur",
+    "resize",
     "roll",
+    "sample",
     "saturate",
     "scatter",
     "separately",

@@ -6,10 +6,12 @@ Wherever a size matters, an `Anchor` node states it. Needless ones are removed a
 """
 
 from collections.abc import Sequence
+from operator import lt
 
-from rasterloom.gen.ir import Expr, as_expr
+from rasterloom.gen.ir import DatapathError, Expr, as_expr
 from rasterloom.gen.ir.frames import Anchor, FrameSum
 from rasterloom.gen.ir.graph import Node, Op
+from rasterloom.gen.ir.links import Sent
 from rasterloom.gen.passes.geometry import Extent, Geometry
 from rasterloom.gen.passes.recurrences import loops, require_order
 
@@ -49,6 +51,27 @@ def anchored_outputs(
             needed = (geometry.extent_of(nodes) or Extent()) != geometry.extents[anchor_node]
         results.append([Expr(each) for each in (anchor_node if needed else nodes[0], *nodes[1:])])
     return results, geometry
+
+
+def anchor_all(sinks: Sequence[Sent]) -> Geometry:
+    """Give each of them its size. Returns the geometry of those on the inputs' grid."""
+    found = Geometry([])
+    for grid in dict.fromkeys(each.grid for each in sinks):
+        own = [each for each in dict.fromkeys(sinks) if each.grid == grid]
+        values, geometry = anchored_outputs([(each.values, each.anchor) for each in own])
+        for sink, anchored_values in zip(own, values, strict=True):
+            sink.values = anchored_values
+        found = found if grid else geometry
+        least = [1, grid.sides[1].range.lo] if grid and grid.kind == "list" else None
+        least = least or (grid and [side.range.lo for side in grid.sides])
+        if least and any(map(lt, least, geometry.least_size)):
+            rows, columns = geometry.least_size
+            raise DatapathError(
+                f"this needs an image of at least {columns}x{rows}, and its size may be "
+                f"{least[1]}x{least[0]}; make that larger, or clip() it, or use another border",
+                own[0].nodes[0].source,
+            )
+    return found
 
 
 def _drop_needless_anchors(geometry: Geometry) -> None:

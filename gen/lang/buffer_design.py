@@ -34,11 +34,11 @@ from rasterloom.gen.lang.axes import named_axes
 from rasterloom.gen.lang.buffer_schedule import Schedule
 from rasterloom.gen.lang.buffers import LONGEST, Buffer, BufferAxis, argument, lengths, word_range
 from rasterloom.gen.lang.context import Trace, tracing
-from rasterloom.gen.lang.design import MOST_NODES, Body, type_of
+from rasterloom.gen.lang.design import MOST_NODES, Body
 from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.tables import registers
-from rasterloom.gen.lang.types import Type
+from rasterloom.gen.lang.types import Type, type_of
 from rasterloom.gen.memory_port import require_addressable
 from rasterloom.gen.options import flag
 from rasterloom.gen.targets import TARGETS

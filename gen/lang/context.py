@@ -22,6 +22,7 @@ class Trace:
     iterates: bool = False  # It has called `iterate`.
     axes: dict[str, Any] = field(default_factory=dict)  # what `axis` gave, by name
     arguments: dict[str, Any] = field(default_factory=dict)  # each buffer's array and values
+    links: list[Any] = field(default_factory=list)  # between its graphs, in the order of making
     probes: list[Any] = field(default_factory=list)  # each call of `probe`
     watched: frozenset[int] = frozenset()  # the numbers of those that are to become outputs
 

@@ -304,11 +304,12 @@ class Kernel:
             to_frame(image.reshape(height, width, -1), port, f"`{port.name}`")
             for image, port in zip(images, design.inputs, strict=True)
         ]
-        evaluate = design.native(threads) if backend == "native" else design.evaluate
+        found = design.of_still(frames, design.native(threads) if backend == "native" else None)
         results = {
             port.name: to_values(frame, port, design.results[port.name].shape)
-            for frame, port in zip(evaluate(frames), design.outputs, strict=True)
+            for frame, port in zip(found, design.outputs, strict=True)
         }
+        design.warn_of_overflow(found)
         return self._returned(results)
 
     def _by_argument(

@@ -7,7 +7,7 @@ catalogue core, whose flags and registers are a class of their own, states them.
 import warnings
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -17,35 +17,43 @@ import numpy as np
 from loky import cpu_count
 
 from rasterloom.gen.backends.amaranth.chaining import chained, needs_of
+from rasterloom.gen.backends.amaranth.network.circuit import Builder, needs
+from rasterloom.gen.backends.amaranth.network.core import NetworkCore
+from rasterloom.gen.backends.amaranth.network.timing import Timing
 from rasterloom.gen.backends.amaranth.offchip import OffChip
 from rasterloom.gen.backends.amaranth.stencil import Schedule
 from rasterloom.gen.backends.native.frames import Native
 from rasterloom.gen.backends.numpy.frames import evaluate_frames
+from rasterloom.gen.backends.numpy.network import Program, State, graphs, run_network, size_of
 from rasterloom.gen.backends.numpy.numbers import Array
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_field_name, check_identifier
 from rasterloom.gen.ir import DatapathError, Expr, Record, as_expr, leaves, symbols
-from rasterloom.gen.ir.along import hull
-from rasterloom.gen.ir.expr import align
-from rasterloom.gen.ir.frames import Stage
-from rasterloom.gen.ir.graph import WIDEST_VALUE, Node, described, node_budget, reachable
+from rasterloom.gen.ir.frames import WHOLE, Anchor, Stage
+from rasterloom.gen.ir.graph import WIDEST_VALUE, Node, Op, described, node_budget, reachable
+from rasterloom.gen.ir.links import Link, Sent
 from rasterloom.gen.lang import context
-from rasterloom.gen.lang.anchoring import anchored_outputs
+from rasterloom.gen.lang.anchoring import anchor_all
 from rasterloom.gen.lang.axes import unstack
 from rasterloom.gen.lang.context import Trace, is_tracing, tracing
 from rasterloom.gen.lang.parameters import MOST_FOLD, KernelParameters, lanes_by_axis
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.probes import Probe, named
 from rasterloom.gen.lang.tables import placed, register_names, registers
-from rasterloom.gen.lang.types import LARGEST_BITS, Type
-from rasterloom.gen.memory_port import page_setting, require_no_port, require_port
+from rasterloom.gen.lang.types import Type, type_of
+from rasterloom.gen.memory_port import on_chip_bits, page_setting, require_no_port, require_port
 from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters, technology_for
-from rasterloom.gen.passes.geometry import Extent
+from rasterloom.gen.passes.dataflow import Dataflow
+from rasterloom.gen.passes.geometry import Extent, Pair
 from rasterloom.gen.passes.multipliers import multiplier_budget
+from rasterloom.gen.passes.network import Island, Network, used_links
+from rasterloom.gen.passes.once import is_foldable, with_results_apart
 from rasterloom.gen.passes.retiming import SlowLoopError
+from rasterloom.gen.progress import warn_once
 from rasterloom.hdl.axi.settings import Setting, settings_layout
 from rasterloom.hdl.stream.chain import Chain
+from rasterloom.hdl.stream.latency import Rate
 from rasterloom.hdl.video import Channel, VideoPort, pixel_of, video
 from rasterloom.hdl.video.shell import joined
 
@@ -116,52 +124,98 @@ class Design:
             check_identifier(f"m_axis_{name}", "the port")
         laid = {name: _laid_out(result, typed[name]) for name, result in self.results.items()}
         channels = {name: own for name, (own, _) in laid.items()}
-        self.outputs = tuple(
-            replace(port, lanes=1, per_frame=True)
-            if self.results[port.name].level == "frame"
-            else port
-            for port in _ports("m_axis", channels, lanes)
-        )
-        values, self._geometry = anchored_outputs(
-            [(own, self.results[name].anchor) for name, (_, own) in laid.items()]
-        )
+        sent = {n: _sent(self.results[n], own, trace.links) for n, (_, own) in laid.items()}
+        links = used_links(sent.values(), trace.links)
+        self._geometry = anchor_all([*sent.values(), *(e for link in links for e in link.roots)])
+        self.network = Network(sent, links)
+        self.outputs = tuple(map(self._shaped, _ports("m_axis", channels, lanes)))
         self._values = {
-            port.name: Record(**{c.name: v for c, v in zip(port.channels, own, strict=True)})
-            for port, own in zip(self.outputs, values, strict=True)
+            port.name: Record(
+                **dict(zip((c.name for c in port.channels), own.values, strict=False))
+            )
+            for port, own in zip(self.outputs, sent.values(), strict=True)
         }
         rows, columns = self._geometry.least_size
         self.least_size = rows, max(columns, LEAST_WIDTH)
-        self._code: list[Native] = []  # once it is compiled, for this design and for its copies
+        self._code: dict[Island, Native] = {}  # once compiled, for this design and for its copies
+
+    def _shaped(self, port: VideoPort) -> VideoPort:
+        """Tables, lists and the results of a frame have one lane."""
+        sent = self.network.outputs[port.name]
+        if sent.anchor is None:
+            return replace(port, lanes=1, per_frame=True)
+        is_image = sent.grid is None or sent.grid.kind == "image"
+        limit = self.network.limit_of(sent)
+        return port if is_image else replace(port, lanes=1, limit=limit, is_table=not limit)
+
+    @property
+    def showings(self) -> int:
+        """How often one picture must be sent, for the outputs to follow from its own results."""
+        return self.network.history()[0] + 1
+
+    def of_still(
+        self, frames: Sequence[Array], evaluate: Callable[..., list[Array]] | None = None
+    ) -> list[Array]:
+        """The outputs at the last of those."""
+        state: State = {}
+        *_, found = ((evaluate or self.evaluate)(frames, state) for _ in range(self.showings))
+        return found
+
+    def warn_of_overflow(self, frames: Sequence[Array]) -> None:
+        for port, frame in zip(self.outputs, frames, strict=True):
+            if port.limit and frame[0, -1, 0]:
+                warn_once(f"the list {port.name} has lost items beyond a limit; raise that")
 
     def traced(self) -> str:
         """All that shapes the circuit, beside the parameters' values."""
-        roots = [each.node for each in leaves([*self._values.values()])]
         ports = (self.inputs, self.outputs, self.parameters.settings())
-        return repr((ports, self._schedule, described(roots)))
+        links = [each.described() for each in self.network.links.values()]
+        return repr((ports, self._schedule, described(self._roots()), links, self.network.grids))
+
+    def _roots(self) -> list[Node]:
+        return [node for each in self.network.reads for node in each.nodes]
 
     def size_of(self, name: str, height: int, width: int) -> tuple[int, int]:
         """An output's height and width, given the inputs'."""
-        if self.results[name].level == "frame":
+        return self._size_of(name, self._resets, (height, width))
+
+    def _size_of(self, name: str, registers: Mapping[str, Any], inputs: Pair) -> Pair:
+        if (anchor := self.results[name].anchor) is None:
             return 1, 1
-        extent = self._geometry.extent_of(each.node for each in leaves(self._values[name]))
-        return (extent or Extent()).size(height, width)
+        size = size_of(anchor.grid.sides, registers, inputs) if anchor.grid else inputs
+        top, left, bottom, right, _ = anchor.margins
+        return Extent((anchor.level,) * 2, (top, left), (bottom, right)).size(*size)
 
-    def evaluate(self, frames: Sequence[Array]) -> list[Array]:
-        """Each output's underlying integers, shaped (height, width, channels) as are `frames`."""
-        outputs = [leaves(each) for each in self._values.values()]
-        return evaluate_frames(outputs, self._given(frames), frames[0].shape[:2])
+    def evaluate(self, frames: Sequence[Array], state: State | None = None) -> list[Array]:
+        """Each output's underlying integers, shaped (height, width, channels) as are `frames`.
 
-    def native(self, threads: int | None = None) -> Callable[[Sequence[Array]], list[Array]]:
+        It follows the frame that has left `state`, and leaves its own there.
+        """
+        programs = {each: partial(evaluate_frames, graphs(each)) for each in self.network.islands}
+        return self._run(programs, frames, state)
+
+    def native(self, threads: int | None = None) -> Callable[..., list[Array]]:
         """`evaluate`, as machine code on `threads` or all cores."""
-        threads = threads or cpu_count()
-        if not self._code:
-            outputs = [leaves(each) for each in self._values.values()]
+        for island in (each for each in self.network.islands if each not in self._code):
+            outputs = graphs(island)
             roots = [each.node for each in leaves(outputs)]
+            if read := next((each for each in reachable(roots) if each.op is Op.READ), None):
+                raise DatapathError("a Memory has no native code; use the model", read.source)
             facts = [(node.source, node.axes) for node in reachable(roots)]
             graph = repr((described(roots), facts, [*map(len, outputs)]))
-            self._code.append(_kept(graph, partial(Native, outputs)))
-        code = self._code[0]
-        return lambda frames: code.run(self._given(frames), frames[0].shape[:2], threads)
+            self._code[island] = _kept(graph, partial(Native, outputs))
+        count = threads or cpu_count()
+        programs = {each: partial(code.run, threads=count) for each, code in self._code.items()}
+        return partial(self._run, programs)
+
+    def _run(
+        self,
+        programs: Mapping[Island, Program],
+        frames: Sequence[Array],
+        state: State | None = None,
+    ) -> list[Array]:
+        given, size = self._given(frames), frames[0].shape[:2]
+        return run_network(self.network, programs, given, size, {} if state is None else state)
 
     def _given(self, frames: Sequence[Array]) -> dict[str, Any]:
         planes = [frame[..., n] for frame in frames for n in range(frame.shape[2])]
@@ -170,25 +224,29 @@ class Design:
 
     def off_chip(self, first: int = 0, schedule: Schedule | None = None) -> OffChip | None:
         """What one circuit of it keeps in memory, if anything, from the beat `first` on."""
-        if not (needs := [*needs_of([each.node for each in leaves([*self._values.values()])])]):
+        if not (needs := [*needs_of(self._roots())]):
             return None
         lanes = (schedule or self._schedule).lanes.get("x", 1)
         return OffChip(needs, require_port(self.parameters), lanes, first)
 
     def circuit(self, settings: Sequence[Setting], memory: OffChip | None = None) -> Chain:
-        try:
+        with self._cured(lambda other: self._circuit(settings, other, self.off_chip(0, other))):
             return self._circuit(settings, self._schedule, memory)
+
+    @contextmanager
+    def _cured(self, build: Callable[[Schedule], object]) -> Iterator[None]:
+        try:
+            yield
         except SlowLoopError as refusal:
-            refusal.args = (", or use ".join([str(refusal), *self._cures(settings)]),)
+            refusal.args = (", or use ".join([str(refusal), *self._cures(build)]),)
             raise
 
-    def _cures(self, settings: Sequence[Setting]) -> Iterator[str]:
+    def _cures(self, build: Callable[[Schedule], object]) -> Iterator[str]:
         """The flags that let a slow loop meet the clock. Each has been compiled."""
 
         def works(**changes: Any) -> bool:
             with suppress(InputError):
-                schedule = self._schedule._replace(**changes)
-                return bool(self._circuit(settings, schedule, self.off_chip(schedule=schedule)))
+                return bool(build(self._schedule._replace(**changes)))
             return False
 
         lanes, fold, _ = self._schedule
@@ -220,6 +278,8 @@ class Design:
 
     def stage(self, name: str) -> Stage:
         """It as a part of a kernel, if it has one output."""
+        if self.network.links:
+            raise DatapathError(f"{name} is no stage; call its function in rasterloom.vision")
         [result], pixel = self._values.values(), pixel_of(joined(self.inputs))
         return Stage(name, 0, self._geometry.least_size, pixel, result, self._schedule.lanes)
 
@@ -230,28 +290,74 @@ class Design:
         settings = placed(self._read_by(), settings)
         for channel in (each for port in self.outputs for each in port.channels):
             check_field_name(channel.name, "the record's field")
-        if memory := self.off_chip():
-            settings += (page_setting(parameters, memory.bytes),)
-        else:
-            require_no_port(parameters)
-        _require_widths(self.inputs, self.outputs, settings)
+        facts = {"name": name, "parameters": parameters, "outputs": self.outputs}
+        facts |= {"inputs": self.inputs, "skew": skew if len(self.inputs) > 1 else 0}
+        if self._is_network():
+            build = partial(self._network_core, settings, facts)
+            with self._cured(build):
+                return build(self._schedule)
+        settings = self._with_page(settings, memory := self.off_chip())
         circuit = self.circuit(settings, memory)
         return self._core(
-            name=name,
-            parameters=parameters,
             settings=settings,
             circuit=circuit,
-            inputs=self.inputs,
-            outputs=self.outputs,
             output_sizes=lambda *size: [self.size_of(port.name, *size) for port in self.outputs],
-            skew=skew if len(self.inputs) > 1 else 0,
-            waits_for_enable=bool(memory) and require_port(parameters).wait_for_enable,
-            **(memory.facts(circuit) if memory else {}),
+            **facts | self._memory_facts(memory, circuit.rate),
+        )
+
+    def _is_network(self) -> bool:
+        roots = self._roots()
+        has_memory = any(node.op is Op.READ for node in reachable(roots))
+        return bool(self.network.links or self.network.grids) or has_memory or is_foldable(roots)
+
+    def _with_page(
+        self, settings: Sequence[Setting], memory: OffChip | None
+    ) -> tuple[Setting, ...]:
+        if not memory:
+            require_no_port(self.parameters)
+        page = [page_setting(self.parameters, memory.bytes)] if memory else []
+        _require_widths(self.inputs, self.outputs, whole := (*settings, *page))
+        return whole
+
+    def _memory_facts(self, memory: OffChip | None, rate: Rate) -> dict[str, Any]:
+        if not memory:
+            return {}
+        waits = require_port(self.parameters).wait_for_enable
+        return memory.facts(rate) | {"waits_for_enable": waits}
+
+    @multiplier_budget()
+    def _network_core(
+        self, settings: Sequence[Setting], facts: Mapping[str, Any], schedule: Schedule
+    ) -> VideoCore:
+        p, lanes = self.parameters, schedule.lanes.get("x", 1)
+        network = Network(*with_results_apart(self.network.outputs, [*self.network.links.values()]))
+        plan = Dataflow(network, leaves(self._pixel), lanes, p.frame, on_chip_bits(p))
+        memory = OffChip(own, require_port(p), lanes) if (own := needs(plan)) else None
+        settings = self._with_page(settings, memory)
+        built = Builder(
+            plan,
+            joined([replace(port, lanes=lanes) for port in self.inputs]),
+            [port if port.lanes == 1 else replace(port, lanes=lanes) for port in self.outputs],
+            settings=settings_layout(settings),
+            technology=technology_for(p),
+            schedule=schedule,
+            memory=memory,
+        )
+        return NetworkCore(
+            settings=settings,
+            circuit=built.network,
+            values=self._resets,
+            timing=partial(Timing, plan, built.blocks),
+            sizes=lambda *known: [self._size_of(port.name, *known) for port in self.outputs],
+            sizing=tuple(name.split(".")[1] for name in network.sizing),
+            history=self.network.history(),
+            **facts,
+            **self._memory_facts(memory, Rate(pixels_per_beat=lanes)),
         )
 
     def _read_by(self) -> list[Node]:
         """The graph that shows how the circuit reads its registers."""
-        return [each.node for each in leaves([*self._values.values()])]
+        return self._roots() + [side.node for each in self.network.grids for side in each.sides]
 
     def require_size(self, height: int, width: int, what: str) -> None:
         rows, columns = self._geometry.least_size
@@ -334,6 +440,19 @@ def _traced(
     return results, results
 
 
+def _sent(result: Pixels, values: list[Expr], links: Sequence[Link]) -> Sent:
+    """What goes to a port. A list's has one more value, which says that items were lost."""
+    grid = result.grid if result.level is not None else None
+    if result.anchor and grid and grid.kind == "list":
+        if grid.largest[1] > 1 or result.anchor != Anchor(0, WHOLE, grid):
+            raise DatapathError(
+                "a port takes a list with one pixel for each item; emit() that one",
+                values[0].node.source,
+            )
+        values = [*values, *(each.results[0] for each in links if each.name == grid.key)]
+    return Sent(values, result.anchor, grid)
+
+
 def _laid_out(result: Pixels, typed: Pixels) -> tuple[tuple[Channel, ...], list[Expr]]:
     """An output's channels and values. With no type, it gets the narrowest that holds `typed`."""
     values: list[Expr] = [*result.values.flat]
@@ -349,22 +468,6 @@ def _laid_out(result: Pixels, typed: Pixels) -> tuple[tuple[Channel, ...], list[
         kind = type_of([*typed.values.flat], result.declared)[result.shape]
         channels = kind.channels
     return channels, [v.round(c.fraction) for v, c in zip(values, channels, strict=True)]
-
-
-def type_of(values: Sequence[Expr], declared: Type | None) -> Type:
-    if declared and declared.fraction < 0:
-        message = f"a port cannot have the type {declared}; give it a fraction of 0 or more"
-        raise DatapathError(message, values[0].node.source)
-    if declared:
-        return declared
-    raw, fraction = align(*values)
-    bounds = hull(raw)
-    if bounds.width > LARGEST_BITS:
-        message = (
-            f"this output needs {bounds.width} bits, and {LARGEST_BITS} is the most; shift it right"
-        )
-        raise DatapathError(message, values[0].node.source)
-    return Type(bounds.width, bounds.signed, fraction)
 
 
 def _beat_bits(ports: Sequence[VideoPort]) -> int:

@@ -18,6 +18,7 @@ from rasterloom.gen.lang.pixels import METHODS, Pixels
 from rasterloom.gen.lang.promotion import (
     LITERAL,
     common_bits,
+    common_grid,
     common_level,
     common_margins,
     common_shape,
@@ -63,7 +64,8 @@ def joined(values: Any, parts: Sequence[Pixels]) -> Pixels:
 
 def _made_of(parts: Sequence[Pixels], values: Any, bits: int | None) -> Pixels:
     level, spans = common_level(parts), (axis for each in parts for axis in each.spans)
-    return Pixels(values, level, bits=bits, margins=common_margins(parts), spans=spans)
+    margins, grid = common_margins(parts), common_grid(parts)
+    return Pixels(values, level, bits=bits, margins=margins, spans=spans, grid=grid)
 
 
 def record(**fields: Any) -> Pixels:

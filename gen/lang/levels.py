@@ -14,13 +14,12 @@ from rasterloom.gen.ir.frames import WHOLE, Anchor, Called, Passes, Stage
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import unstack
 from rasterloom.gen.lang.context import current, trace
-from rasterloom.gen.lang.design import type_of
 from rasterloom.gen.lang.elements import elementwise, lift
 from rasterloom.gen.lang.library import where
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.spatial import correlate, downsample
 from rasterloom.gen.lang.stages import like, results_of, sealed, watched_since
-from rasterloom.gen.lang.types import Type, checked_type, whole_number
+from rasterloom.gen.lang.types import Type, checked_type, type_of, whole_number
 from rasterloom.hdl.memory.pyramid import pass_settings
 
 MOST_LEVELS, MOST_TIMES = 10, 1024

@@ -12,6 +12,7 @@ from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.ir.frames import COLUMNS, ROWS, WHOLE, Border, Inside, Margins
 from rasterloom.gen.lang import spatial
 from rasterloom.gen.lang.axes import NamedAxis, named_axes, unstack
+from rasterloom.gen.lang.context import current
 from rasterloom.gen.lang.elements import elementwise, joined, lift, stack
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.promotion import common_margins
@@ -57,12 +58,14 @@ def inside(dy: Any, dx: Any, like: Any = None) -> Pixels:
     level, dx = 0 if like is None else level_of(like := lift(like)), lift(dx)
     require_reach(dy := whole_number(dy, "an offset"), 0)
     if like is not None and (lost := like.margins) != WHOLE:
-        both: Pixels = inside(dy - lost.top, dx - lost.left) & inside(
-            dy + lost.bottom, dx + lost.right
+        whole = Pixels(0, 0, grid=like.grid)
+        both: Pixels = inside(dy - lost.top, dx - lost.left, whole) & inside(
+            dy + lost.bottom, dx + lost.right, whole
         )
         both.level, both.margins = level, common_margins([both, like])
         return both
-    rows = Pixels(frames.inside(Inside(ROWS, dy, level)), level)
+    grid = None if like is None else like.grid
+    rows = Pixels(frames.inside(Inside(ROWS, dy, level)), level, grid=grid)
     return elementwise(lambda row, by: row & _in_row(by, rows), rows, dx, bits=1, folds=False)
 
 
@@ -88,10 +91,8 @@ def _in_row(dx: Expr, like: Pixels) -> Expr:
 
 
 def _column_and_width(like: Pixels) -> tuple[Expr, Expr]:
-    x, width = (
-        each[COLUMNS].values.item() for each in (spatial.coordinates(like), spatial.frame_size())
-    )
-    return x, frames.halved(width, level_of(like))
+    x, whole = spatial.coordinates(like)[COLUMNS], frames.Anchor(level_of(like), WHOLE, like.grid)
+    return x.values.item(), frames.sides(whole, current().frame)[COLUMNS]
 
 
 def _fetched(pixels: Pixels, dx: Pixels, border: Border, constant: int) -> Pixels:

@@ -13,7 +13,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.ir.expr import Rounding
-from rasterloom.gen.ir.frames import WHOLE, Anchor, Margins
+from rasterloom.gen.ir.frames import WHOLE, Anchor, Grid, Margins
 from rasterloom.gen.ir.graph import Axis, require_budget
 from rasterloom.gen.lang import display
 from rasterloom.gen.lang.context import is_tracing, trace
@@ -84,15 +84,18 @@ class Pixels(NDArrayOperatorsMixin):
     The array's axes are channels, or the rows and columns of a window. Arithmetic is exact.
 
     Attributes:
+        grid: the frames that it lies on, unless those are the inputs'.
         margins: what `valid` windows have left out of the image.
         spans: its named axes, with those that the graph drops because nothing changes along them.
         declared: the type that it has on a port, if it is returned as it is.
         bits: those of its unsigned type, which `~` flips; 1 for a truth value. It is None for the
             result of arithmetic, which is a signed integer whatever its range.
         flipped: it is `~` of a number, which may have been meant as a logical not.
+        looked_up: reads a cell of a table of the frame before, given its row and column.
     """
 
     flipped = False
+    looked_up: Callable[..., Pixels] | None = None
 
     def __init__(
         self,
@@ -104,8 +107,9 @@ class Pixels(NDArrayOperatorsMixin):
         bits: int | None = None,
         margins: Margins = WHOLE,
         spans: Iterable[Axis] = (),
+        grid: Grid | None = None,
     ) -> None:
-        self.values, self.spans = np.asarray(values, dtype=object), frozenset(spans)
+        self.values, self.spans, self.grid = np.asarray(values, object), frozenset(spans), grid
         require_budget(_ARRAY_NODES, spend=True)
         require_budget(self.values.size)
         self.bits = declared.unsigned_bits if declared else bits
@@ -127,11 +131,16 @@ class Pixels(NDArrayOperatorsMixin):
     @property
     def anchor(self) -> Anchor | None:
         """Its size as an image, or None if it is a result of the whole frame."""
-        return None if self.level == "frame" else Anchor(self.level or 0, self.margins)
+        return None if self.level == "frame" else Anchor(self.level or 0, self.margins, self.grid)
 
     def beside(self, values: Any, **facts: Any) -> Pixels:
         """Other numbers, in an image of the same size. The `facts` are those of the constructor."""
-        return Pixels(values, self.level, margins=self.margins, spans=self.spans, **facts)
+        facts |= {"margins": self.margins, "spans": self.spans, "grid": self.grid}
+        return Pixels(values, self.level, **facts)
+
+    @property
+    def is_table(self) -> bool:
+        return self.grid is not None and self.grid.kind == "table" and self.level == 0
 
     def rearranged(self, values: Any) -> Pixels:
         """Some of its own numbers, or others of their type, in another shape."""
@@ -189,10 +198,13 @@ class Pixels(NDArrayOperatorsMixin):
     def __getitem__(self, index: Any) -> Pixels:
         if hasattr(self.declared, "axes"):
             return METHODS["buffer_index"](self, index)
+        parts = index if isinstance(index, tuple) else (index,)
+        by_pixel = any(isinstance(each, Pixels) for each in parts)
+        if self.is_table and (by_pixel or (isinstance(index, int) and not self.shape)):
+            return METHODS["cell"](self, index)
         if isinstance(index, Pixels):
             return METHODS["index"](self, index)
-        parts = index if isinstance(index, tuple) else (index,)
-        if any(isinstance(each, Pixels) for each in parts):
+        if by_pixel:
             raise DatapathError("a pixel can index only the first axis; write a[row][column]")
         if not self.shape and any(each is not None and each is not ... for each in parts):
             raise OneValueError("a pixel has no index; use offset() or window() for its neighbours")

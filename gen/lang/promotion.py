@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rasterloom.gen.ir import DatapathError, Range
-from rasterloom.gen.ir.frames import WHOLE, Margins
+from rasterloom.gen.ir.frames import WHOLE, Grid, Margins
 from rasterloom.gen.lang.context import trace
 
 if TYPE_CHECKING:
@@ -22,13 +22,30 @@ def common_level(operands: Sequence[Pixels]) -> Level:
     if len(levels) > 1 and "frame" in levels:
         raise DatapathError(
             "a result of the whole frame is known only when all pixels have passed; "
-            "return it as an output of its own"
+            "use previous_frame(), or return it as an output of its own"
         )
     if len(levels) > 1 and trace().endless:
         raise DatapathError("these streams differ in rate; decimate() the faster one first")
     if len(levels) > 1:
         raise DatapathError("these images differ in size; upsample() or downsample() one first")
     return levels.pop() if levels else None
+
+
+def common_grid(operands: Sequence[Pixels]) -> Grid | None:
+    grids = {each.grid for each in operands if each.level is not None}
+    if len(grids) > 1:
+        sizes = " and ".join(sorted(map(_described, grids)))
+        raise DatapathError(
+            f"these are {sizes}; resize() one to the other's frame_size(), index a table, or take "
+            "a result from previous_frame()"
+        )
+    return grids.pop() if grids else None
+
+
+def _described(grid: Grid | None) -> str:
+    if grid is None or grid.kind == "list":
+        return "a list" if grid else "an image of the inputs' size"
+    return f"a {grid.largest[1]}x{grid.largest[0]} {grid.kind}"
 
 
 def common_margins(operands: Sequence[Pixels]) -> Margins:

@@ -5,24 +5,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rasterloom.gen.ir import DatapathError, Expr, Range, frames
+from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr
 from rasterloom.gen.ir.buffers import Carried
 from rasterloom.gen.ir.expr import confine
-from rasterloom.gen.ir.frames import COLUMNS, ROWS, WHOLE, Anchor, Feedback, Inside, Margins
+from rasterloom.gen.ir.frames import COLUMNS, ROWS, WHOLE, Anchor, Feedback, Inside, Margins, inside
 from rasterloom.gen.ir.graph import Axis, Node, Op
 from rasterloom.gen.lang import library
 from rasterloom.gen.lang.anchoring import anchored
-from rasterloom.gen.lang.axes import NamedAxis
+from rasterloom.gen.lang.axes import NamedAxis, require_unnamed
 from rasterloom.gen.lang.buffers import BufferAxis, has_tap, taps_along
 from rasterloom.gen.lang.context import current, trace
+from rasterloom.gen.lang.earlier import Earlier
 from rasterloom.gen.lang.elements import elementwise, lift
 from rasterloom.gen.lang.library import where
 from rasterloom.gen.lang.pixels import OneValueError, Pixels, by_name
-from rasterloom.gen.lang.promotion import common_level, common_margins
-from rasterloom.gen.lang.spatial import require_reach
+from rasterloom.gen.lang.promotion import common_grid, common_level, common_margins
+from rasterloom.gen.lang.spatial import largest_size, require_reach
 from rasterloom.gen.lang.streams import earlier_samples
 from rasterloom.gen.lang.types import LARGEST_BITS, whole_number
-from rasterloom.gen.passes.geometry import Extent
 
 Tap = tuple[int, int]
 _EXACT_ROUNDS = 3  # After these, a range that still grows takes whole bits at a time.
@@ -53,6 +53,7 @@ def recur(
     *,
     dy: int = 0,
     dx: int = 0,
+    frames: int = 0,
     taps: Sequence[Any] | None = None,
     along: Any = None,
     delay: int | Sequence[int] | None = None,
@@ -63,11 +64,16 @@ def recur(
     With `taps`, a list of (dy, dx), `step` gets an argument for each. A tap beyond the frame is
     `initial`. If that is a tuple, so are the taps and the result. On a stream, the taps are the
     results one or several `delay`s ago. On buffers, the tap is the result one position back
-    `along` an axis, or each of the `taps` maps axes' names to offsets.
+    `along` an axis, or each of the `taps` maps axes' names to offsets. With `frames=-1`, it is the
+    whole result of the frame before, as from `previous_frame`.
     """
     current()  # Outside a kernel, an image would pass for one pixel's array.
     offsets: Sequence[Tap | Carried]
-    if trace().on_buffers:
+    if frames:
+        if frames != -1 or dy or dx or any(each is not None for each in (taps, along, delay)):
+            raise DatapathError("a recurrence over frames takes frames=-1, and no other tap")
+        offsets = [(0, 0)]
+    elif trace().on_buffers:
         offsets = taps_along(along, taps, in_image=bool(dy or dx or delay))
     elif along is not None:
         raise DatapathError("along= is for buffers; in an image give dy= and dx=")
@@ -79,7 +85,7 @@ def recur(
         )
     if isinstance(initial, tuple) and not initial:
         raise DatapathError("initial= is an empty tuple; give it a value for each of the step's")
-    traced = _Trace(step, offsets, initial)
+    traced = (_OverFrames if frames else _Trace)(step, offsets, initial)
     numbers = traced.numbers()
     for attempt in range(4 * LARGEST_BITS):
         if traced.fits(numbers):
@@ -142,10 +148,13 @@ class _Trace:
         self._results = [*map(lift, result if self._several else [result])]
         for each in self._results:
             each.require_numbers()
-        level = common_level([*self._results, *self._initial])
-        if level == "frame":
+        self._anchor = self._size()
+
+    def _size(self) -> Any:
+        parts = [*self._results, *self._initial]
+        if (level := common_level(parts)) == "frame":
             raise DatapathError("a recurrence is over pixels, and this is a result of the frame")
-        self._anchor = Anchor(level or 0, common_margins([*self._results, *self._initial]))
+        return Anchor(level or 0, common_margins(parts), common_grid(parts))
 
     def numbers(self) -> list[Number]:
         return [Number.of(value) for each in self._results for value in each.values.flat]
@@ -153,6 +162,17 @@ class _Trace:
     def fits(self, numbers: Sequence[Number]) -> bool:
         """Trace with taps of these `numbers`, and say whether the results keep to them."""
         before, anchor = self._results, self._anchor
+        self._run(self._taps_of(numbers))
+        shapes = [[each.shape for each in results] for results in (before, self._results)]
+        pairs = zip(numbers, self.numbers(), strict=True)
+        same = shapes[0] == shapes[1] and anchor == self._anchor
+        self._reshapings -= not same
+        if self._reshapings < 0:
+            raise DatapathError("the step must return the shape and the size that it is given")
+        return same and all(old.joined(new) == old for old, new in pairs)
+
+    def _taps_of(self, numbers: Sequence[Number]) -> list[list[Pixels]]:
+        anchor = self._anchor
         self._loops = [
             [
                 Expr(Node(Op.PREVIOUS, (), bounds, detail, axes=axes), point)
@@ -163,27 +183,20 @@ class _Trace:
                 for tap in self._taps
             )
         ]
-        self._run([self._tap(*each) for each in zip(self._taps, self._loops, strict=True)])
-        shapes = [[each.shape for each in results] for results in (before, self._results)]
-        pairs = zip(numbers, self.numbers(), strict=True)
-        same = shapes[0] == shapes[1] and anchor == self._anchor
-        self._reshapings -= not same
-        if self._reshapings < 0:
-            raise DatapathError("the step must return the shape and the size that it is given")
-        return same and all(old.joined(new) == old for old, new in pairs)
+        return [self._tap(*each) for each in zip(self._taps, self._loops, strict=True)]
 
     def _tap(self, tap: Tap | Carried, values: Sequence[Expr]) -> list[Pixels]:
-        level, margins = self._anchor.level, self._anchor.margins
+        level, margins, grid = self._anchor.level, self._anchor.margins, self._anchor.grid
         remaining, state = iter(values), []
-        inside = (
+        has_one = (
             has_tap(tap)
             if isinstance(tap, Carried)
-            else Pixels(_inside(tap, level, margins), level)
+            else Pixels(_inside(tap, level, margins), level, grid=grid)
         )
         for like, initial in zip(self._results, self._initial, strict=True):
             own = np.array([next(remaining) for _ in like.values.flat], object).reshape(like.shape)
-            known = Pixels(own, level, bits=like.bits, margins=margins, spans=like.spans)
-            state.append(where(inside, known, initial))
+            known = Pixels(own, level, bits=like.bits, margins=margins, spans=like.spans, grid=grid)
+            state.append(where(has_one, known, initial))
         return state
 
     def closed(self) -> Any:
@@ -196,20 +209,44 @@ class _Trace:
                 loop.node.operands = (fed.node,)
         results = [e.beside(e.values, declared=e.declared, bits=e.bits) for e in self._results]
         for each in results:
-            each.level, each.margins = anchor.level, anchor.margins
+            each.level, each.margins, each.grid = anchor.level, anchor.margins, anchor.grid
         return (*results,) if self._several else results[0]
+
+
+class _OverFrames(_Trace):
+    """Each of the step's results may be of another size, or be a result of the frame."""
+
+    def _size(self) -> Any:
+        return [(each.level, each.grid) for each in self._results]
+
+    def _taps_of(self, numbers: Sequence[Number]) -> list[list[Pixels]]:
+        remaining, self._earlier, self._numbers = iter(numbers), [], numbers
+        for result, initial in zip(self._results, self._initial, strict=True):
+            own = [next(remaining) for _ in require_unnamed(result, "frames=-1").values.flat]
+            values = [as_expr(0).scaled(each.fraction) for each in own]
+            like = result.rearranged(np.array(values, object).reshape(result.shape))
+            self._earlier.append(Earlier(like, [each.bounds for each in own], initial))
+        return [[each.pixels for each in self._earlier]]
+
+    def closed(self) -> Any:
+        remaining = iter(self._numbers)
+        for earlier, result in zip(self._earlier, self._results, strict=True):
+            earlier.given([v.round(next(remaining).fraction) for v in result.values.flat], result)
+        return (*self._results,) if self._several else self._results[0]
 
 
 def _inside(tap: Tap, level: int, margins: Margins) -> Expr:
     """Whether the tap is in an image that has lost these `margins`."""
     (dy, dx), (top, left, _, right, _) = tap, margins
     rows, columns = dy and dy - top, dx and (dx - left if dx < 0 else dx + right)
-    return frames.inside(Inside(ROWS, rows, level)) & frames.inside(Inside(COLUMNS, columns, level))
+    return inside(Inside(ROWS, rows, level)) & inside(Inside(COLUMNS, columns, level))
 
 
 def cumsum(a: Any, axis: int | str | NamedAxis | None = None) -> Pixels:
     """The sum up to each place along the image's "x" or "y", a named axis, or an array's axis."""
     pixels = lift(a)
+    if axis is None and pixels.is_table and not pixels.shape:
+        axis = "x"
     if isinstance(axis := by_name(axis), BufferAxis):
         return axis.summed(pixels)
     if isinstance(axis, NamedAxis):
@@ -221,8 +258,7 @@ def cumsum(a: Any, axis: int | str | NamedAxis | None = None) -> Pixels:
         return library.cumsum(pixels, axis)
     if axis not in ("x", "y"):
         raise DatapathError(f'cumsum() runs along "x", "y" or a named axis, not {axis!r}')
-    level = pixels.level if isinstance(pixels.level, int) else 0
-    height, width = Extent((level, level)).size(current().height, current().width)
+    height, width = largest_size(pixels)
     tap, most = ((0, -1), width) if axis == "x" else ((-1, 0), height)
     result: Pixels = recur(lambda before: _as_sums(before + pixels, pixels, most), taps=[tap])
     return result

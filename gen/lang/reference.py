@@ -16,8 +16,10 @@ from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.gen.lang.samples import (
     as_decimal,
+    as_list,
     require_real,
     scaled_up,
+    sides_of,
     to_values,
     values_of,
     words_of,
@@ -37,6 +39,7 @@ def reference_frames(
     reference: Callable[..., Any],
     parameters: KernelParameters,
     frames: Sequence[Array],
+    state: dict[str, Any],
 ) -> list[Array]:
     """What `Design.evaluate` should give, according to `reference`."""
     design = kernel.design(parameters)
@@ -46,13 +49,16 @@ def reference_frames(
     }
     own, size = _own_arguments(kernel, parameters), frames[0].shape[:2]
     common = {name: getattr(parameters, name) for name in _COMMON}
+    common |= {"state": state} if design.network.history()[0] else {}
     results = _matched(_called(reference, images, own, common), design)
     expected = []
     for port, result in zip(design.outputs, results, strict=True):
         name = f"the reference's `{port.name}`"
-        shape = () if port.per_frame else design.size_of(port.name, *size)
-        values = _shaped(result, (*shape, *design.results[port.name].shape), name)
-        expected.append(_integers(values.reshape(*(shape or (1, 1)), -1), port, name))
+        rows, columns = (1, len(result)) if port.limit else design.size_of(port.name, *size)
+        shape = (*sides_of(port, (rows, columns)), *design.results[port.name].shape)
+        values = _shaped(result, shape, name) if columns else np.zeros(0, int)
+        frame = _integers(values.reshape(rows, columns, len(port.channels)), port, name)
+        expected.append(as_list(frame[0], port.limit) if port.limit else frame)
     return expected
 
 

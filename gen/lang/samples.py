@@ -80,9 +80,21 @@ def to_integers(frame: Array, port: VideoPort, shape: tuple[int, ...]) -> Array:
     bits = max(each.bits + (signed and not each.signed) for each in port.channels)
     kinds = (np.int8, np.int16) if signed else (np.uint8, np.uint16)
     kind = next((each for each in kinds if np.iinfo(each).bits >= bits), np.int64)
-    return frame.astype(kind, copy=False).reshape(
-        shape if port.per_frame else (*frame.shape[:2], *shape)
-    )
+    frame = frame[:, :-1] if port.limit else frame
+    return frame.astype(kind, copy=False).reshape((*sides_of(port, frame.shape[:2]), *shape))
+
+
+def sides_of(port: VideoPort, size: tuple[int, ...]) -> tuple[int, ...]:
+    """The first axes of an array, for frames of this size. A list or a one-row table has one."""
+    is_row = port.limit or (port.is_table and size[0] == 1)
+    return () if port.per_frame else size[1:] if is_row else size
+
+
+def as_list(items: Array, limit: int) -> Array:
+    """The frame of a list's port for these rows of integers, with the end marker."""
+    marker = np.zeros((1, items.shape[1]), items.dtype)
+    marker[0, 0] = len(items) > limit
+    return np.vstack([items[:limit], marker])[None]
 
 
 def to_values(frame: Array, port: VideoPort, shape: tuple[int, ...]) -> Array:

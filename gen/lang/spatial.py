@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.gen.ir import DatapathError, Expr, Range, frames
+from rasterloom.gen.ir import DatapathError, Expr, Range, frames, where
 from rasterloom.gen.ir.expr import align, narrow
 from rasterloom.gen.ir.frames import (
     AXES,
@@ -18,6 +18,7 @@ from rasterloom.gen.ir.frames import (
     Border,
     Margins,
     frame_op,
+    is_item,
 )
 from rasterloom.gen.ir.graph import require_budget
 from rasterloom.gen.lang.anchoring import anchored
@@ -26,7 +27,7 @@ from rasterloom.gen.lang.context import current, trace
 from rasterloom.gen.lang.elements import elementwise, lift, stack
 from rasterloom.gen.lang.pixels import OneValueError, Pixels
 from rasterloom.gen.lang.types import whole_number
-from rasterloom.gen.passes.geometry import Extent
+from rasterloom.gen.passes.geometry import Extent, Pair
 
 LARGEST_REACH = (64, 512)  # of a window: in rows, and in columns
 LARGEST_RANKING = 16
@@ -67,17 +68,26 @@ def convolve(image: Any, weights: Any, *, border: Border | None = None) -> Pixel
 
 def coordinates(like: Any = None) -> tuple[Pixels, Pixels]:
     """The row and the column, in the inputs or in an image that has been resampled."""
-    level = 0 if like is None else level_of(lift(like))
-    size = Extent((level, level)).size(current().height, current().width)
+    pixels = Pixels(0, 0) if like is None else lift(like)
+    level, size = level_of(pixels), largest_size(pixels)
     y, x = (frame_op(frames.Coordinate(axis, level), [], Range(0, size[axis] - 1)) for axis in AXES)
-    return Pixels(y, level), Pixels(x, level)
+    return Pixels(y, level, grid=pixels.grid), Pixels(x, level, grid=pixels.grid)
 
 
-def frame_size() -> tuple[Pixels, Pixels]:
-    """The inputs' height and width, which may change from frame to frame."""
-    largest = current().height, current().width
-    height, width = (frame_op(frames.Size(axis), [], Range(1, largest[axis])) for axis in AXES)
+def frame_size(like: Any = None) -> tuple[Pixels, Pixels]:
+    """The height and width, which may change from frame to frame: the inputs', or an image's."""
+    pixels = Pixels(0, 0) if like is None else lift(like)
+    if pixels.grid and pixels.grid.kind == "list":
+        raise DatapathError("a list's length is known only at its end; count with frame_sum()")
+    anchor = Anchor(level_of(pixels), pixels.margins, pixels.grid)
+    height, width = frames.sides(anchor, current().frame)
     return Pixels(height, None), Pixels(width, None)
+
+
+def largest_size(pixels: Pixels) -> Pair:
+    """The most that its height and width can be, with any margins."""
+    level = pixels.level if isinstance(pixels.level, int) else 0
+    return Extent((level, level)).size(*(pixels.grid.largest if pixels.grid else current().frame))
 
 
 def downsample(image: Any) -> Pixels:
@@ -93,16 +103,17 @@ def upsample(image: Any) -> Pixels:
 def frame_sum(image: Any) -> Pixels:
     """The sum over the frame."""
     pixels = unstack(image)
-    level = level_of(pixels)
-    count = int(np.prod(Extent((level, level)).size(current().height, current().width)))
+    level_of(pixels)
+    count = int(np.prod(largest_size(pixels)))
 
     def reduced(value: Expr) -> Expr:
+        value = where(is_item(pixels.grid), value, 0)
         bounds = Range(min(value.range.lo * count, 0), max(value.range.hi * count, 0))
         return frame_op(frames.FrameSum(), [anchored_to(value, pixels)], bounds).scaled(
             value.fraction
         )
 
-    return Pixels(np.frompyfunc(reduced, 1, 1)(pixels.values), "frame")
+    return Pixels(np.frompyfunc(reduced, 1, 1)(pixels.values), "frame", grid=pixels.grid)
 
 
 def smallest(image: Any, k: int = 1) -> Pixels:
@@ -244,12 +255,14 @@ def _resampled(pixels: Pixels, steps: Sequence[object], change: int) -> Pixels:
 
 
 def _ranked(pixels: Pixels, count: int, *, largest: bool) -> Pixels:
-    level = level_of(require_unnamed(pixels, "a ranking"))
+    level_of(require_unnamed(pixels, "a ranking"))
+    if pixels.grid and pixels.grid.kind == "list":
+        raise DatapathError("a ranking takes an image or a table; rank the image before emit()")
     count = whole_number(count, "the number of places")
     if pixels.shape or not 1 <= count <= LARGEST_RANKING:
         raise DatapathError(f"a ranking takes one channel, and has 1 to {LARGEST_RANKING} places")
     value = anchored_to(pixels.values.item(), pixels)
-    height, width = Extent((level, level)).size(current().height, current().width)
+    height, width = largest_size(pixels)
     # Places beyond the frame's pixels hold (0, -1, -1). The first is never one of them.
     either = Range(min(value.range.lo, 0), max(value.range.hi, 0))
     rows = []
@@ -260,4 +273,4 @@ def _ranked(pixels: Pixels, count: int, *, largest: bool) -> Pixels:
         score, x, y = (frame_op(*each) for each in zip(ranked, [[value]] * 3, ranges, strict=True))
         rows.append([Pixels(each, "frame") for each in (score.scaled(value.fraction), x, y)])
     names = [f"{field}{place}" for place in range(count) for field in ("value", "x", "y")]
-    return Pixels(stack(rows).values, "frame", fields=dict.fromkeys(names))
+    return Pixels(stack(rows).values, "frame", fields=dict.fromkeys(names), grid=pixels.grid)

@@ -18,11 +18,11 @@ from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.elements import lift
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.probes import Probe
-from rasterloom.gen.lang.promotion import common_level
-from rasterloom.gen.lang.spatial import downsample, upsample
+from rasterloom.gen.lang.promotion import common_grid, common_level
+from rasterloom.gen.lang.spatial import downsample, largest_size, upsample
 from rasterloom.gen.lang.types import Type
 from rasterloom.gen.parameters import LEAST_WIDTH
-from rasterloom.gen.passes.geometry import Extent, Geometry
+from rasterloom.gen.passes.geometry import Geometry
 
 _WHOLE = Anchor(0, WHOLE)
 
@@ -38,7 +38,8 @@ def call(name: str, design: Design, images: Sequence[Any]) -> Record:
         if pixels.values.size != len(port.channels):
             raise DatapathError(f"{name}'s {port.name} input has {len(port.channels)} channels")
         operands += pixels.values.flat
-    if {each.anchor for each in map(lift, images) if each.level is not None} != {_WHOLE}:
+    grid, sizes = common_grid([*map(lift, images)]), map(lift, images)
+    if {each.anchor for each in sizes if each.level is not None} != {Anchor(0, WHOLE, grid)}:
         raise DatapathError(f"{name} takes images of the inputs' size, not resampled or cropped")
 
     operands[0] = anchored(operands[0], _WHOLE)
@@ -46,7 +47,7 @@ def call(name: str, design: Design, images: Sequence[Any]) -> Record:
     for each in design.outputs[0].channels:
         value = frame_op(Called(stage, each.name), operands, vars(stage.result)[each.name].range)
         bits = Type(each.bits, each.signed, each.fraction).unsigned_bits
-        channels[each.name] = Pixels(value.scaled(each.fraction), 0, bits=bits)
+        channels[each.name] = Pixels(value.scaled(each.fraction), 0, bits=bits, grid=grid)
     return Record(**channels)
 
 
@@ -67,7 +68,7 @@ def separately(function: Callable[..., Any], *images: Any) -> Any:
     remaining = iter(inputs)
     inner = [like(each, remaining) for each in images]
 
-    height, width = Extent((level, level)).size(outside.height, outside.width)
+    height, width = largest_size(next(each for each in given if each.level is not None))
     first_probe = len(trace().probes)
     with tracing(replace(outside, height=height, width=max(width, LEAST_WIDTH))):
         returned = function(*inner)
@@ -80,6 +81,8 @@ def separately(function: Callable[..., Any], *images: Any) -> Any:
     [values], geometry = sealed([(flat, _WHOLE)], inputs)
     stage = Stage("stage", level, geometry.least_size, pixel, numbered(values))
     outer = results_of(stage, operands, parts, watched, first_probe)
+    for each in outer:
+        each.grid = common_grid(given)
     return (*outer,) if isinstance(returned, tuple) else outer[0]
 
 
@@ -94,6 +97,8 @@ def sealed(
 ) -> tuple[list[list[Expr]], Geometry]:
     """As `anchored_outputs`, for a stage, which has no images but its `inputs`."""
     values, geometry = anchored_outputs(outputs)
+    if read := next((each for each in geometry.nodes if each.op is Op.READ), None):
+        raise DatapathError("a stage or a step cannot hold a Memory; use it outside", read.source)
     if {n for n in geometry.nodes if n.op is Op.INPUT} - {each.node for each in inputs}:
         raise DatapathError("the function uses an image that it was not given; pass it one more")
     return values, geometry

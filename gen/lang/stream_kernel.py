@@ -99,8 +99,11 @@ class StreamDesign(Design):
 
         return run
 
-    def evaluate(self, frames: Sequence[Array]) -> list[Array]:
+    def evaluate(self, frames: Sequence[Array], state: Any = None) -> list[Array]:
         return self.started()(frames)
+
+    def _is_network(self) -> bool:
+        return False
 
     def require_shape(self, samples: Array, port: VideoPort, name: str) -> None:
         """A complex sample is two channels, I and then Q."""

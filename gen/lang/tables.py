@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from rasterloom.gen.ir import Expr, Range, leaves, pick, variable
+from rasterloom.gen.ir import Expr, Range, pick, variable
 from rasterloom.gen.ir.along import Stack, index
 from rasterloom.gen.ir.expr import LARGEST_TABLE, align, apply
-from rasterloom.gen.ir.frames import Called
-from rasterloom.gen.ir.graph import Node, Op, Part, reachable, rewrite
+from rasterloom.gen.ir.frames import with_stages
+from rasterloom.gen.ir.graph import Node, Op, Part, rewrite
 from rasterloom.hdl.axi.settings import Setting
 
 _LARGEST_CHOICE = 32  # entries; a multiplexer of more is larger than a table
@@ -69,17 +69,10 @@ def indexed_by_cycle(roots: list[Node]) -> list[Node]:
 
 def placed(roots: list[Node], settings: Sequence[Setting]) -> tuple[Setting, ...]:
     """The settings, with those in RAM that are large arrays, and are only ever indexed."""
-    nodes, lengths = _with_stages(roots), {f"settings.{s.name}": np.size(s.reset) for s in settings}
-    parts = [node.detail for node in nodes if node.op is Op.LOADED]
+    nodes, lengths = with_stages(roots), {f"settings.{s.name}": np.size(s.reset) for s in settings}
+    parts = [node.detail for node in nodes if node.op is Op.LOADED and node.detail.name in lengths]
     names = {each.name for each in parts if lengths[each.name] > _LARGEST_CHOICE}
     names -= {node.detail.rpartition(".")[0] for node in nodes if node.op is Op.SETTING}
     # A memory takes every write at its step, so one that stopped short would wrap round.
     names -= {name for name, first, step, depth in parts if first + step * depth < lengths[name]}
     return tuple(replace(s, in_ram=s.in_ram or f"settings.{s.name}" in names) for s in settings)
-
-
-def _with_stages(roots: list[Node]) -> list[Node]:
-    nodes = reachable(roots)
-    stages = {node.detail.stage for node in nodes if isinstance(node.detail, Called)}
-    inner = [each.node for stage in stages for each in leaves(stage.graphs)]
-    return nodes + _with_stages(inner) if inner else nodes

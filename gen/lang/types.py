@@ -1,5 +1,6 @@
 """The types of a kernel's inputs, outputs and run-time parameters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import isfinite, prod
@@ -8,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rasterloom.gen.ir import DatapathError, Range
+from rasterloom.gen.ir import DatapathError, Expr, Range
+from rasterloom.gen.ir.along import hull
+from rasterloom.gen.ir.expr import align
 from rasterloom.gen.ir.graph import require_budget, require_width
 from rasterloom.gen.markup import bit_fields, notebook, table
 from rasterloom.gen.tracebacks import UserFramesOnly
@@ -103,6 +106,23 @@ def checked_type(value: Any) -> Type:
             f"{value!r} is not a pixel type; use u8, UInt(12), Fixed(16, 8) or such"
         )
     return value
+
+
+def type_of(values: Sequence[Expr], declared: Type | None) -> Type:
+    """That of an output: the one `declared`, or else the narrowest that holds its `values`."""
+    if declared and declared.fraction < 0:
+        message = f"a port cannot have the type {declared}; give it a fraction of 0 or more"
+        raise DatapathError(message, values[0].node.source)
+    if declared:
+        return declared
+    raw, fraction = align(*values)
+    bounds = hull(raw)
+    if bounds.width > LARGEST_BITS:
+        message = (
+            f"this output needs {bounds.width} bits, and {LARGEST_BITS} is the most; shift it right"
+        )
+        raise DatapathError(message, values[0].node.source)
+    return Type(bounds.width, bounds.signed, fraction)
 
 
 def UInt(bits: int) -> Type:  # noqa: N802

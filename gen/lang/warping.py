@@ -40,7 +40,10 @@ def warp(image: Any, dy: Any, dx: Any, *, columns: range | None = None) -> Pixel
     if columns is not None and not (isinstance(columns, range) and columns and columns.step == 1):
         raise DatapathError(f"warp() cannot keep the columns {columns!r}; give range(first, stop)")
     sampled = partial(_sampled, frames.Anchor(0, pixels.margins), columns)
-    return elementwise(sampled, pixels, dy, dx, *coordinates(), *frame_size(), folds=False)
+    whole = Pixels(0, 0, grid=pixels.grid)
+    return elementwise(
+        sampled, pixels, dy, dx, *coordinates(whole), *frame_size(whole), folds=False
+    )
 
 
 def scatter(image: Any, dx: Any, *, later_wins: Any = False) -> tuple[Pixels, Pixels]:

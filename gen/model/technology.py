@@ -67,6 +67,7 @@ class Technology:
     """A chip and a clock to build for, and about how large the design is.
 
     `factors` are on the delays of some statements' operations, which routes have shown to be slow.
+    Multipliers are `far` if the logic that uses them cannot lie beside them.
     """
 
     clock_mhz: float
@@ -76,6 +77,7 @@ class Technology:
     cells: float = 0
     block_rams: float = 0
     factors: Mapping[str, float] = field(default_factory=dict, hash=False)
+    far_multipliers: bool = False
 
     def holding(self, nodes: Sequence[Node]) -> "Technology":
         """For a design of these `nodes`."""

@@ -25,6 +25,7 @@ from rasterloom.gen.ir.frames import (
     Repeat,
     Reversed,
     Scatter,
+    Serial,
     Shift,
     Square,
     is_moved,
@@ -82,7 +83,9 @@ class Alignment:
         late: Collection[Node],
     ) -> None:
         self._geometry, self._views, self._lanes, self._late = geometry, views, lanes, late
-        self._folding = folding
+        self._folding, self._memories = folding, defaultdict[object, list[Node]](list)
+        for node in (each for each in geometry.extents if each.op in (Op.READ, Op.WRITE)):
+            self._memories[node.detail].append(node)
         (rows, ends), (beats, _) = (self._solve(axis) for axis in AXES)
         self.lags = {each: Lag(rows[each], beats[each]) for each in rows}
         self.skew = max((rows[each] for each in late), default=0)
@@ -166,6 +169,8 @@ class Alignment:
                 return 1, 1
             case Reduce(along) | Take(along) if axis == COLUMNS and along in self._folding.digit:
                 return 1, 1  # Its result is ready for the next beat.
+            case Serial() if axis == COLUMNS:
+                return 1, 1
             case Scatter(ahead) if axis == COLUMNS:
                 return ahead, ahead
         return 0, 0
@@ -203,6 +208,8 @@ class Alignment:
                 reads[0] = (node.operands[0], node.detail.ahead, node.detail.ahead)
             if isinstance(node.detail, Fetch) and axis == COLUMNS:
                 reads[0] = (node.operands[0], self.fetched_ahead(node), self.fetched_ahead(node))
+            if node.op in (Op.READ, Op.WRITE):  # A memory's read and its write have one lag.
+                reads += [(each, 0, 0) for each in self._memories[node.detail] if each is not node]
             if not is_moved(node):
                 yield from self._resolved(node, reads, axis)
         for view in self._views:
@@ -273,7 +280,7 @@ def _reads_row_above(reader: Node | View) -> bool:
 
 def _relax(earliest: dict[Node | View, int], waits: Sequence[Read]) -> None:
     """Make each reader wait for its sources. Each round follows every path over one more loop."""
-    taps = sum(isinstance(each, Node) and each.op is Op.PREVIOUS for each in earliest)
+    taps = sum(isinstance(each, Node) and each.op in (Op.PREVIOUS, Op.READ) for each in earliest)
     for _ in range(taps + 1):
         for reader, source, _, hi in waits:
             earliest[reader] = max(earliest[reader], earliest[source] + hi)

@@ -15,8 +15,9 @@ _AT_ONE_PIXEL = (Anchor, Below, Reduce, Slide, Stack, Sum, Take)
 
 def units(nodes: Sequence[Node]) -> list[list[Node]]:
     """Single nodes and whole loops, each after all that feeds it. A loop keeps the order given."""
-    looped = any(node.op is Op.PREVIOUS for node in nodes)
-    return components([*nodes]) if looped else [[node] for node in nodes]
+    reads = [node for node in nodes if node.op is Op.READ]
+    looped = reads or any(node.op is Op.PREVIOUS for node in nodes)
+    return components([*nodes], reads) if looped else [[node] for node in nodes]
 
 
 def loops(nodes: Sequence[Node]) -> list[list[Node]]:
@@ -37,6 +38,9 @@ def require_order(loop: Sequence[Node]) -> None:
     if stray := [n for n in loop if n.op is Op.FRAME and not isinstance(n.detail, _AT_ONE_PIXEL)]:
         message = "a recurrence sees its own results only through its taps; add one with taps="
         raise DatapathError(message, stray[0].source)
+    if direction(loop) < 0 and any(node.op is Op.READ for node in loop):
+        message = "a memory is read and written from left to right; flip() the image"
+        raise DatapathError(message, loop[0].source)
     if len({each.columns < 0 for each in taps(loop) if not each.rows}) > 1:
         message = "a recurrence cannot depend on both its left and its right; write one for each"
         raise DatapathError(message, loop[0].source)

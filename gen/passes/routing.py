@@ -67,20 +67,24 @@ def is_broadcast(operand: Node, user: Node) -> bool:
 def route_slow_blocks(roots: list[Node], technology: Technology) -> list[Node]:
     """The same for each block that its delay factor makes too slow even in a stage of its own.
 
-    A register that serves nothing else can be placed right beside it. A loop has no cycle to spare.
+    Far multipliers are such blocks. A register that serves nothing else can be placed right beside
+    it. A loop has no cycle to spare.
     """
-    if not technology.factors:
+    if not technology.factors and not technology.far_multipliers:
         return roots
     nodes = reachable(roots)
     chip = technology.holding(nodes)
-    slow = {
-        node
-        for node, *loop in components(nodes)
-        if not loop
-        and (node.op is Op.MULTIPLY or (is_memory_read(node) and not _is_far(node)))
-        and statement(node) in chip.factors
-        and chip.mhz(chip.delay(node)) < chip.clock_mhz
-    }
+
+    def is_slow(node: Node) -> bool:
+        if node.op is Op.MULTIPLY and technology.far_multipliers:
+            return True
+        return (
+            (node.op is Op.MULTIPLY or (is_memory_read(node) and not _is_far(node)))
+            and statement(node) in chip.factors
+            and chip.mhz(chip.delay(node)) < chip.clock_mhz
+        )
+
+    slow = {node for node, *loop in components(nodes) if not loop and is_slow(node)}
 
     def routed(node: Node, original: Node) -> Node:
         if original not in slow:

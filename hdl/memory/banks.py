@@ -12,14 +12,17 @@ from rasterloom.hdl.video import video
 
 
 class Banked(FrameStore):
-    """Its first writer stores frames at a beat a cycle, in turn in two banks at its `offset`."""
+    """Its first writer stores frames at a beat a cycle, in turn in two banks at its `offset`.
+
+    `stored` pulses when memory has all of one.
+    """
 
     latency = Latency(cycles=2 * FrameStore.USUAL_WAIT)
 
     def __init__(
         self, plane: Plane, output: Any, *, settings: data.StructLayout, offset: int
     ) -> None:
-        self._plane, self.writers = plane, [FrameWriter(plane)]
+        self._plane, self.writers, self.stored = plane, [FrameWriter(plane)], Signal(name="stored")
         layout = video(plane.pixel, plane.lanes)
         super().__init__(layout, output, settings=settings, bus=plane.bus, offset=offset)
 
@@ -50,6 +53,7 @@ class Banked(FrameStore):
             with m.State("store"):
                 with m.If(~writer.start & ~writer.busy):
                     m.d.sync += [full.bit_select(filling, 1).eq(1), filling.eq(~filling)]
+                    m.d.comb += self.stored.eq(1)
                     m.next = "wait"
         return full.bit_select(oldest, 1), Mux(oldest, size, 0), release
 
@@ -69,7 +73,7 @@ class FrameQueue(Banked):
         m.d.sync += [reader.area.eq(whole), reader.area.address.eq(whole.address + bank)]
         with m.FSM():
             with m.State("wait"):
-                with m.If(arrived):
+                with m.If(self._may_read(arrived)):
                     m.next = "start"
             with m.State("start"):
                 m.d.comb += reader.start.eq(1)
@@ -81,3 +85,17 @@ class FrameQueue(Banked):
                 m.d.comb += release.eq(1)
                 m.next = "wait"
         return m
+
+    def _may_read(self, arrived: Value) -> Value:
+        return arrived
+
+
+class FrameDelay(FrameQueue):
+    """Keeps a frame until it is `wanted`, and leaves memory alone meanwhile."""
+
+    def __init__(self, plane: Plane, *, settings: data.StructLayout, offset: int) -> None:
+        self.wanted = Signal(name="wanted")
+        super().__init__(plane, settings=settings, offset=offset)
+
+    def _may_read(self, arrived: Value) -> Value:
+        return arrived & self.wanted

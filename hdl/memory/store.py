@@ -8,7 +8,7 @@ from amaranth.hdl import Module, Signal
 from amaranth.lib import data
 
 from rasterloom.hdl.memory.bus import MemoryBus
-from rasterloom.hdl.memory.frames import FrameReader, FrameWriter
+from rasterloom.hdl.memory.frames import FrameWriter
 from rasterloom.hdl.stream.block import StreamBlock
 
 
@@ -23,7 +23,7 @@ class FrameStore(StreamBlock):
 
     USUAL_WAIT = 32
 
-    readers: Sequence[FrameReader]
+    readers: Sequence[Any]  # each with a `port` and `beat_bytes`, as a `FrameReader` has
     writers: Sequence[FrameWriter]
 
     def __init__(

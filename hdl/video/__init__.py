@@ -11,6 +11,7 @@ from amaranth.hdl import Const, Shape, Value
 from amaranth.lib import data
 
 EDGES = data.StructLayout({"left": 1, "right": 1, "top": 1, "bottom": 1})
+MOST_FRAMES_INSIDE = 15
 
 
 def video(pixel: Any, lanes: int = 1) -> data.StructLayout:
@@ -58,6 +59,7 @@ class VideoPort:
     """An AXI4-Stream Video port. Its signals are `<prefix>_tdata` and so on.
 
     A beat has `lanes` pixels, the leftmost lowest. A `per_frame` port has one for each frame.
+    One with a `limit` has a list of up to so many items for each frame, and then an end marker.
     An `endless` one is plain AXI4-Stream: its pixels are samples, and it has no `tuser`.
     """
 
@@ -67,6 +69,8 @@ class VideoPort:
     lanes: int = 1
     per_frame: bool = False
     endless: bool = False
+    limit: int = 0
+    is_table: bool = False
 
     @property
     def pixel(self) -> data.StructLayout:

@@ -9,8 +9,9 @@ from amaranth.lib.wiring import In, Out
 from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
-from rasterloom.hdl.video import VideoPort, at_most, beats_of, video
+from rasterloom.hdl.video import VideoPort, beats_of, video
 from rasterloom.hdl.video.admission import INPUT
+from rasterloom.hdl.video.position import position
 
 # Sticky status bits, from bit 0 upward.
 FAULTS = {
@@ -88,7 +89,9 @@ class Framer(StreamBlock):
         restart = Signal()
         emit = Signal()
         padding = Signal()
-        edges, last_lane = self._position(m, restart=restart, step=emit)
+        edges, last_lane = position(
+            m, self.height, self.width, self._lanes, restart=restart, step=emit
+        )
         frame_ends = edges.right & edges.bottom
         free = self.o.ready | ~self.o.valid
         with m.If(free):
@@ -187,21 +190,3 @@ class Framer(StreamBlock):
             m.d.sync += self.faults.overrun.eq(refused & (offered != beat.as_value()))
         with m.If(self.abandon):
             m.d.sync += [begun.eq(0), refused.eq(0)]
-
-    def _position(self, m: Module, *, restart: Value, step: Value) -> tuple[Any, Value]:
-        """The edges that the next beat out will touch, and its last lane if it ends a line."""
-        lanes = self._lanes
-        edges: Any = Signal.like(self.o.p.edges)
-        columns = Signal.like(self.width)  # still to come
-        rows = Signal.like(self.height)  # still to come
-        with m.If(restart | step):
-            m.d.sync += [columns.eq(columns - lanes), edges.left.eq(0)]
-            m.d.sync += edges.right.eq(columns == 2 if lanes == 1 else at_most(columns, 2 * lanes))
-            with m.If(restart | edges.right):
-                m.d.sync += [columns.eq(self.width), edges.left.eq(1)]
-                m.d.sync += edges.right.eq(at_most(self.width, lanes))
-                m.d.sync += [rows.eq(rows - 1), edges.top.eq(0), edges.bottom.eq(rows == 2)]
-            with m.If(restart):
-                m.d.sync += [rows.eq(self.height), edges.top.eq(1)]
-                m.d.sync += edges.bottom.eq(self.height == 1)
-        return edges, columns - 1

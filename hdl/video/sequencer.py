@@ -38,7 +38,8 @@ class RasterSequencer(wiring.Component):
     fewer than `full_rate_width` columns, each beat is followed by `bubbles` idle cycles. And the
     last beat of a line of under `padded` beats `repeats` in further columns, until it has so many.
 
-    Blank lines begin only when no frame has come for `flush_timeout` cycles.
+    Blank lines begin only when no frame has come for `flush_timeout` cycles. With a `gap`, those of
+    at least so many beats come after every frame, and after reset.
     """
 
     i: stream.Interface
@@ -56,7 +57,9 @@ class RasterSequencer(wiring.Component):
         widths: range,
         flush_timeout: int = 0,
         padded: int = 0,
+        gap: int = 0,
     ) -> None:
+        self.gap = gap
         self._phases, self._grid = (largest(output[n].shape) + 1 for n in ("phase", "row"))
         self._lag, self._widths, self._flush_timeout = lag, widths, flush_timeout
         self._bubbles = bubbles if full_rate_width > widths[0] else 0
@@ -94,7 +97,7 @@ class RasterSequencer(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        blank = Signal()
+        blank = Signal(init=self.gap > 0)
         last_phase = Signal(init=self._phases == 1)
         moving = self.o.valid & self.o.ready
         bubble = self._bubble(m, moving & last_phase)
@@ -112,7 +115,7 @@ class RasterSequencer(wiring.Component):
                 m.d.sync += phase.eq(Mux(last_phase, 0, phase + 1))
                 m.d.sync += last_phase.eq(phase == self._phases - 2)
         self._position(m, blank, step=moving & done, repeat=moving & last_phase & ~done)
-        if self._lag.rows or self._lag.beats or self._grid > 1:
+        if self._lag.rows or self._lag.beats or self._grid > 1 or self.gap:
             self._flush(m, blank, step=moving & done)
         return m
 
@@ -155,6 +158,16 @@ class RasterSequencer(wiring.Component):
             with m.If(repeat):
                 m.d.sync += column.eq(column + 1)
 
+    def _leave_gap(self, m: Module, blank: Signal) -> None:
+        """With each beat."""
+        left, owed = Signal(range(self.gap + 1), init=self.gap), Signal(init=1)
+        with m.If(~blank):
+            m.d.sync += [left.eq(self.gap), owed.eq(1)]
+        with m.Elif(owed):
+            m.d.sync += [left.eq(left - 1), owed.eq(left != 1)]
+        with m.If(self.o.p.edges.right & (blank & owed | self.o.p.edges.bottom)):
+            m.d.sync += blank.eq(1)
+
     def _flush(self, m: Module, blank: Signal, *, step: Value) -> None:
         edges = self.o.p.edges
         # What must still go in for the last real beat to come out: first rows, and then beats.
@@ -171,6 +184,8 @@ class RasterSequencer(wiring.Component):
                 m.d.sync += beats.eq(beats - 1)
             with m.If(edges.right):
                 m.d.sync += blank.eq((blank | edges.bottom) & (self.o.p.row != self._grid - 1))
+            if self.gap:
+                self._leave_gap(m, blank)
         wanting = ~blank & ~self.i.valid & between_frames & (rows.any() | beats.any())
         if self._flush_timeout:
             idle = Signal(self._flush_timeout)

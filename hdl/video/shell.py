@@ -19,12 +19,13 @@ from rasterloom.hdl.axi.registers import RegisterFile
 from rasterloom.hdl.axi.settings import Register, Setting
 from rasterloom.hdl.axi.top import Top, prefixed, top_signature
 from rasterloom.hdl.memory import MEMORY_FAULTS, MEMORY_PREFIX, FrameStore, Master, MemoryBus
-from rasterloom.hdl.video import VideoPort, video
+from rasterloom.hdl.network import Network
+from rasterloom.hdl.network.branching import forked
+from rasterloom.hdl.video import MOST_FRAMES_INSIDE, VideoPort, video
 from rasterloom.hdl.video.admission import Admission
 from rasterloom.hdl.video.framing import FAULTS, Framer
 
 STORING_STATUS = {**FAULTS, **MEMORY_FAULTS}
-_MOST_FRAMES_INSIDE = 15
 
 
 def joined(inputs: Sequence[VideoPort]) -> data.StructLayout:
@@ -56,6 +57,7 @@ class Shell(Top):
     The circuit has streams `i` (see `joined`) and `o`, whose valid and payload are registers, and
     a `settings` port, in which those called `sides` are a frame's rows and columns. With several
     outputs, `o` has a video beat under each one's name, with a flag `keep` beside its other fields.
+    The circuit may also be a `Network`.
 
     New settings are applied when no frame is inside, and `Admission` decides which frames get them.
     With no `registers` there is no bus, and settings keep their reset values. With a `memory`, the
@@ -77,6 +79,7 @@ class Shell(Top):
     ) -> None:
         self._memory, self._stores, self._sides = memory, stores, sides
         self._circuit, self._inputs, self._outputs = circuit, inputs, outputs
+        self._network = circuit if isinstance(circuit, Network) else None
         self._settings, self._registers, self._skew = settings, registers, skew
         largest = {setting.name: setting.values[-1] for setting in settings}
         self._largest = [largest[side] for side in sides]
@@ -91,18 +94,22 @@ class Shell(Top):
         m.submodules.circuit = self._circuit
         framers = [self._receive(m, port) for port in self._inputs]
         self._join(m, framers)
-        sources = [self._circuit.o] if len(self._outputs) == 1 else self._fork(m)
+        sources = self._sources(m)
         frames_done = [self._send(m, *each) for each in zip(self._outputs, sources, strict=True)]
 
         start = Signal()
         abandon = Signal()
-        inside = [Signal(range(_MOST_FRAMES_INSIDE + 1), name="inside") for _ in frames_done]
+        if self._network:
+            frames_done += self._network.finished
+            m.d.comb += self._network.start.eq(start)
+        inside = [Signal(range(MOST_FRAMES_INSIDE + 1), name="inside") for _ in frames_done]
         m.d.sync += [n.eq(n + start - done) for n, done in zip(inside, frames_done, strict=True)]
         settled, clear, irq_enable = self._control(
             m, framers, empty=~Cat(inside).any(), frame_done=frames_done[0]
         )
+        settled = settled & ~self._network.settling if self._network else settled
         all_waiting = Cat(framer.waiting for framer in framers).all()
-        full = Cat(each == _MOST_FRAMES_INSIDE for each in inside).any()
+        full = Cat(each == MOST_FRAMES_INSIDE for each in inside).any()
         m.d.sync += abandon.eq(Cat(framer.faults.overrun for framer in framers).any())
         m.d.sync += start.eq(all_waiting & settled & ~(start | abandon | full))
         for framer in framers:
@@ -161,21 +168,19 @@ class Shell(Top):
             m.d.sync += spare.eq(beat)
         m.d.sync += spare_full.eq(sink.valid & ~sink.ready)
 
-    def _fork(self, m: Module) -> list[Any]:
-        """A registered stream for each output. A beat waits until all that keep it have room."""
+    def _sources(self, m: Module) -> list[Any]:
+        """A registered stream for each output."""
+        if self._network:
+            return self._network.outputs
         source = self._circuit.o
+        if len(self._outputs) == 1:
+            return [source]
         beats = [source.payload[port.name] for port in self._outputs]
         branches = [
             stream.Signature(beat.shape()).create(path=(port.name,))
             for port, beat in zip(self._outputs, beats, strict=True)
         ]
-        pairs = list(zip(beats, branches, strict=True))
-        m.d.comb += source.ready.eq(Cat(~b.keep | s.ready | ~s.valid for b, s in pairs).all())
-        for beat, branch in pairs:
-            with m.If(source.valid & source.ready & beat.keep):
-                m.d.sync += [branch.valid.eq(1), branch.payload.eq(beat)]
-            with m.Elif(branch.ready):
-                m.d.sync += branch.valid.eq(0)
+        forked(m, source, beats, branches)
         return branches
 
     def _send(self, m: Module, port: VideoPort, source: Any) -> Value:
@@ -233,4 +238,6 @@ class Shell(Top):
             admission.pending.eq(registers.pending),
             admission.applies.eq(registers.applies),
         ]
+        if self._network:
+            m.d.comb += self._network.loading.eq(registers.loading)
         return admission.may_start & ~registers.loading, registers.clear, registers.irq_enable

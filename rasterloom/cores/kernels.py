@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from rasterloom.gen.options import option, output_file
 from rasterloom.hdl.video import VideoPort
 from rasterloom.outputs import Products, SeriesOptions, gathered, preview_option
 from rasterloom.sim.beats import Frame
+from rasterloom.sim.bench.sequences import Remembering
 from rasterloom.sim.formats.footage import Scene, read_scenes
 from rasterloom.sim.formats.footage.tracks import is_stack
 from rasterloom.sim.formats.images import (
@@ -77,7 +79,7 @@ def kernel_entry(
     """An entry from `design(parameters)`. Unless given a model, the design on NumPy is its own."""
     for_arrays = _once_a_run(design) if "own" in rest else partial(retuned, design)
     defaults: dict[str, Any] = {
-        "model": lambda parameters, frames: for_arrays(parameters).evaluate(frames),
+        "model": Remembering(lambda p, frames, state: for_arrays(p).evaluate(frames, state)),
         "native": lambda parameters, threads: for_arrays(parameters).native(threads),
         "generate": lambda parameters: design(parameters).core(name),
         "stimulus": partial(_stimulus, design),
@@ -108,7 +110,9 @@ def entry_of(kernel: Kernel) -> VideoEntry:
         name: kernel.types[name].shape if name in kernel.types else () for name in kernel.inputs
     }
     golden = (
-        {"model": partial(reference_frames, kernel, kernel.reference)} if kernel.reference else {}
+        {"model": Remembering(partial(reference_frames, kernel, kernel.reference))}
+        if kernel.reference
+        else {}
     )
     return kernel_entry(
         kernel.name,
@@ -189,10 +193,13 @@ def _host(
 
     def products() -> Products:
         scenes = ((each, given if each is footage.first else frames(each)) for each in footage)
-        contrast = Contrast()
+        # A core that uses the frame before sees one picture as often as it needs to.
+        earlier = [(None, given)] * (design.showings - 1 if footage.still else 0)
+        contrast, count = Contrast(), footage.still + len(earlier)
         try:
-            for scene, results in device.streaming(scenes, footage.still):
-                yield scene, _product(design, results, options, contrast)
+            for scene, results in device.streaming(chain(earlier, scenes), count):
+                if scene:
+                    yield scene, _product(design, results, options, contrast)
         except (UnreachableError, MismatchError) as error:
             raise probes.explained(str(error), device.latest) from error
 
@@ -211,15 +218,24 @@ def _product(
         )
         if port.per_frame:
             figures[port.name] = _described(arrays[port.name], port)
+        if port.limit:
+            figures[f"{port.name}_count"] = len(arrays[port.name])
+            figures[f"{port.name}_overflow"] = bool(frame[0, -1, 0])
+    design.warn_of_overflow(results)
 
     saved = [port for port in design.outputs if not port.per_frame] or design.outputs
     files, previews = {}, {}
     if path := options.output:
         for port in saved:
             own = path if port is saved[0] else path.with_stem(f"{path.stem}_{port.name}")
-            files[own] = encoded(raw[port], arrays[port.name], own)
+            if port.limit:
+                files[own] = _encoded_list(raw[port], arrays[port.name], port, own)
+            else:
+                files[own] = encoded(raw[port], arrays[port.name], own)
     if path := options.preview:
-        previews[path] = partial(contrast.stretched, arrays[saved[0].name])
+        if saved[0].limit:
+            raise InputError(f"{saved[0].name} is a list, and has no picture; leave --preview out")
+        previews[path] = partial(contrast.stretched, np.atleast_2d(arrays[saved[0].name]))
     return Product(arrays=arrays, files=files, figures=figures, previews=previews)
 
 
@@ -249,6 +265,17 @@ def encoded(integers: Array, values: Array, path: Path) -> bytes:
         rows = (",".join(map(as_decimal, row.flat)) for row in np.atleast_2d(values))
         return "".join(f"{row}\n" for row in rows).encode()
     return encode_values(integers, values, path)
+
+
+def _encoded_list(integers: Array, values: Array, port: VideoPort, path: Path) -> bytes:
+    """A row for each item. A table has the channels' names above them."""
+    if path.suffix.lower() == ".npy":
+        return encoded(integers, values, path)
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"{port.name} is a list, which {path} cannot hold; use .csv or .npy")
+    items = values.reshape(len(values), len(port.channels)).tolist()
+    rows = [[each.name for each in port.channels], *(map(as_decimal, each) for each in items)]
+    return "".join(f"{','.join(row)}\n" for row in rows).encode()
 
 
 def _described(values: Array, port: VideoPort) -> Any:

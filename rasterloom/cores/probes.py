@@ -19,7 +19,7 @@ from rasterloom.gen.atomic import Content, check_writable
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.lang.probes import DataFlow, Probe
-from rasterloom.gen.lang.samples import to_integers, to_values
+from rasterloom.gen.lang.samples import sides_of, to_integers, to_values
 from rasterloom.gen.lang.types import type_name
 from rasterloom.gen.options import Options, names_in, option, suggestion
 from rasterloom.gen.progress import announce, warn
@@ -127,9 +127,9 @@ class Probing:
     def _observed(self) -> tuple[list[_Seen], dict[Probe, _Seen]]:
         announce("Running the kernel with its probes")
         with _blaming_probes():
-            found = self._device.unchecked(self._entry, self._frames)
+            found = self._device.unchecked(self._entry, self._frames, self._design.showings)
         if isinstance(found, dict):
-            pairs = zip(found.items(), self._design.evaluate(self._frames), strict=True)
+            pairs = zip(found.items(), self._design.of_still(self._frames), strict=True)
             seen = [_compared(beats, expected, port) for (port, beats), expected in pairs]
         else:
             seen = [*map(_Seen, found)]
@@ -155,7 +155,7 @@ class Probing:
             pixel = self._design.results[port.name].shape
             if each.frame is not None:
                 arrays[probe.name] = values = to_values(each.frame, port, pixel)
-                ends = [_plain(np.min(values)), _plain(np.max(values))]
+                ends = [_plain(f(values)) if np.size(values) else None for f in (np.min, np.max)]
                 contents = (
                     partial(encode_image, to_integers(each.frame, port, pixel), ".npy"),
                     partial(_picture, values),
@@ -176,10 +176,11 @@ class Probing:
     def _shape(self, probe: Probe) -> tuple[int, ...]:
         port = self._ports[probe]
         size = self._design.size_of(port.name, *self._size)
-        return *(() if port.per_frame else size), *self._design.results[port.name].shape
+        return *sides_of(port, size), *self._design.results[port.name].shape
 
     def _paths(self, probe: Probe) -> list[Path]:
-        suffixes = [".npy"] if self._ports[probe].per_frame else [".npy", ".png"]
+        port = self._ports[probe]
+        suffixes = [".npy"] if port.per_frame or port.limit else [".npy", ".png"]
         return [self._folder / f"{probe.name}{each}" for each in suffixes if self._folder]
 
 

@@ -41,6 +41,7 @@ from rasterloom.sim.bench.steps import (
 
 # cocotb manages thousands of cycles a second at best, and the cases come to some 40 frames.
 LARGEST_FIXED_FRAME = 1 << 14
+_MOST_OUT = 4 * LARGEST_FIXED_FRAME
 _OVERFLOWING = (12, 24)  # more than the queues of a core that is no wider
 _LONG_FRAME = (6, 24)
 _LONGEST_WRITE = 150  # cycles, with the stalls that the driver puts on the register bus
@@ -66,6 +67,11 @@ def cases(
     for index, (name, write) in enumerate(writers.items()):
         builder = SequenceBuilder(core, model, stimulus, np.random.default_rng([seed, index]))
         planned += _written(name, write, builder)
+        if not index and max(builder.core.output_beats(builder.height, builder.width)) > _MOST_OUT:
+            raise InputError(
+                f"this core gives over {_MOST_OUT:,} beats even for a small frame, which is too "
+                "many for the bench; make that size a register, or check whole frames with `run`"
+            )
     return planned
 
 
@@ -99,7 +105,7 @@ def _written(
 def _latency(a: SequenceBuilder) -> Steps:
     yield from a.resize(height=12)
     scene = a.scene()
-    latency = a.core.rate.cycles(a.core.latency, a.width) + a.core.passes(a.height, a.width)
+    latency = a.core.wait_cycles(a.height, a.width)
     yield Wait(a.core.loading_cycles)
     yield from (a.send(scene), a.expect(scene, within=a.frame_cycles + latency), flagged())
 
@@ -209,15 +215,17 @@ def _filmed(
     *,
     lost: int | None = None,
     blanking: int = 0,
+    is_settled: bool = False,
 ) -> Send:
     """The last input lags by the largest skew, and misses the scene numbered `lost`."""
-    feeds: list[list[Beats | int]] = [[] for _ in a.core.inputs]
+    settling = 0 if is_settled else a.core.loading_cycles
+    feeds: list[list[Beats | int]] = [[settling] if settling else [] for _ in a.core.inputs]
     feeds[-1].append(a.core.skew * a.line_cycles)
     for number, scene in enumerate(scenes):
         for feed, beats in zip(feeds, a.beats(scene), strict=True):
             feed.append(a.frame_cycles if number == lost and feed is feeds[-1] else beats)
             feed.append(max(blanking, a.blanking))
-    return Send(feeds, interval=a.core.rate.at(a.width))
+    return Send(feeds, interval=a.pace)
 
 
 def _cameras(a: SequenceBuilder) -> Steps:
@@ -241,7 +249,7 @@ def _cameras_cut_short(a: SequenceBuilder) -> Steps:
     if a.height > 1:
         short, lost = [each[: a.height // 4 + 1] for each in a.scene()], a.scene()
         rest = [*a.history(), a.scene()]
-        yield from (_filmed(a, [short, lost, *rest]), Recover(a.expect(*rest).frames[-1]))
+        yield from (_filmed(a, [short, lost, *rest]), *a.recovered(*rest))
 
 
 def _cameras_blocked(a: SequenceBuilder) -> Steps:
@@ -249,7 +257,7 @@ def _cameras_blocked(a: SequenceBuilder) -> Steps:
     yield from (Pace("eager", "blocked"), _filmed(a, [a.scene(), a.scene()]), Drain())
     yield from (Pace("eager", "eager"), Recover())
     rest = [*a.history(), a.scene()]
-    yield from (_filmed(a, rest), Recover(a.expect(*rest).frames[-1]))
+    yield from (_filmed(a, rest), *a.recovered(*rest))
 
 
 def _memory_errors(a: SequenceBuilder) -> Steps:
@@ -258,7 +266,7 @@ def _memory_errors(a: SequenceBuilder) -> Steps:
         yield from a.resize()
         yield from (a.send(*a.history(), a.scene()), Recover(), flagged(*MEMORY_FAULTS))
         rest = [*a.history(), a.scene()]
-        yield from (*a.store(), a.send(*rest), Recover(a.expect(*rest).frames[-1]))
+        yield from (*a.store(), a.send(*rest), *a.recovered(*rest))
 
 
 def _register_map(a: SequenceBuilder) -> Steps:
@@ -309,7 +317,7 @@ def _settings_between_camera_frames(a: SequenceBuilder) -> Steps:
         before = a.expect(first)
         yield from (Write(hold, 1), *a.tune(a.any_of), Wait(a.core.loading_cycles))
         blanking = max(a.drain_cycles, _LONGEST_WRITE + a.drain_cycles - a.frame_cycles)
-        yield from (_filmed(a, [first, second], blanking=blanking), Write(hold, 0))
+        yield from (_filmed(a, [first, second], blanking=blanking, is_settled=True), Write(hold, 0))
         yield from (before, a.expect(second), flagged())
 
 

@@ -103,7 +103,7 @@ def run_bench(
 
     pins = [name for name, member in core.signature.members.items() if member.flow == Out]
     memory = MEMORY_PREFIX if f"{MEMORY_PREFIX}_arvalid" in pins else None
-    registers, starting = [*core.registers.values()], 2 * core.loading_cycles
+    registers, starting = [*core.registers.values()], core.starting_cycles
     plan = Plan(*core.streams, memory, [*core.status], registers, starting, pins, cases, seed)
     announce(f"Running {len(cases)} cases under {simulator.title()}")
     with scratch_folder() as work:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from rasterloom.sim.beats import Beats, Frame, to_beats
 from rasterloom.sim.bench.steps import (
     Expect,
     Load,
+    Recover,
+    Reset,
     Send,
     Status,
     Step,
@@ -27,8 +29,30 @@ Model: TypeAlias = Callable[[Any, Sequence[Frame]], Sequence[Frame]]
 Stimulus: TypeAlias = Callable[[Any, np.random.Generator, tuple[int, int]], list[Frame]]
 Steps: TypeAlias = Iterator[Step]
 
+
+class Remembering(NamedTuple):
+    """A model whose `step` also takes a dict, in which each frame leaves what the next needs."""
+
+    step: Callable[[Any, Sequence[Frame], dict[str, Any]], Sequence[Frame]]
+
+    def __call__(self, parameters: Any, frames: Sequence[Frame]) -> Sequence[Frame]:
+        return self.step(parameters, frames, {})
+
+
+def following(
+    model: Model, parameters: Any, scene: Sequence[Frame], state: dict[str, Any]
+) -> Sequence[Frame]:
+    """What `model` makes of the scene after those that have left `state`, which starts empty."""
+    if isinstance(model, Remembering):
+        return model.step(parameters, scene, state)
+    kept = len(scene) + parameters.earlier_frames
+    state["frames"] = [*state.get("frames", ()), *scene][-kept:]
+    return model(parameters, state["frames"])
+
+
 _LONGEST_PASSES = 1 << 14
 USUAL_WIDTH, USUAL_HEIGHT = 13, 5
+_USUAL_SIZING, _MOST_SIZING = 9, 20  # above its least, for a register from which a size follows
 
 
 class SequenceBuilder:
@@ -42,7 +66,8 @@ class SequenceBuilder:
         self._tuning = [name for name in self.settings if name not in core.parameters.SIDES]
         self.height, self.width = core.parameters.frame
         self.widest_frame_cycles = self.frames = 0
-        self._past: list[Frame] = []
+        self._state: dict[str, Any] = {}
+        self._after_reset = core
         self._place: object = None
 
     def store(self, page: int | None = None) -> Steps:
@@ -58,7 +83,7 @@ class SequenceBuilder:
 
     def forget(self) -> None:
         """Follow a reset."""
-        self.parameters, self._past = self.core.parameters, []
+        self.core, self.parameters, self._state = self._after_reset, self.core.parameters, {}
         self.height, self.width = self.core.parameters.frame
 
     def set(self, **values: Any) -> Steps:
@@ -68,6 +93,7 @@ class SequenceBuilder:
         }
         self.height = values.get(self._rows, self.height)
         self.width = values.get(self._columns, self.width)
+        self.core = self.core.with_registers(values)
         self.parameters = self.parameters.with_settings(
             {name: each for name, each in values.items() if name in self._tuning}
         )
@@ -87,6 +113,15 @@ class SequenceBuilder:
         while height > heights[0] and self.core.passes(height, width) > _LONGEST_PASSES:
             height -= 1
         yield from self.set(**{self._rows: height, self._columns: width})
+        for number, name in enumerate(self.core.sizing):
+            if (
+                self.parameters.as_dict()[name]
+                > (values := self.settings[name].values)[0] + _MOST_SIZING
+            ):
+                yield from self.set(**{name: values[_USUAL_SIZING + 2 * (number % 4)]})
+        self._measure()
+
+    def _measure(self) -> None:
         self.widest_frame_cycles = max(
             self.widest_frame_cycles, self.frame_cycles + self.drain_cycles
         )
@@ -99,7 +134,10 @@ class SequenceBuilder:
             if isinstance(setting.reset, tuple) and arrays:
                 yield from self.set(**{name: [choose(setting.values) for _ in setting.reset]})
             elif isinstance(setting.reset, int) and singles:
-                yield from self.set(**{name: choose(setting.values)})
+                most = _MOST_SIZING + 1 if name in self.core.sizing else None
+                yield from self.set(**{name: choose(setting.values[:most])})
+        if self.widest_frame_cycles:
+            self._measure()
 
     def any_of(self, values: range) -> int:
         return int(self.rng.integers(values.start, values.stop))
@@ -115,7 +153,12 @@ class SequenceBuilder:
 
     @property
     def line_cycles(self) -> int:
-        return self.columns * self.core.rate.at(self.width)
+        return self.columns * self.pace
+
+    @property
+    def pace(self) -> int:
+        """Cycles a beat."""
+        return self.core.rate_for(self.height, self.width).at(self.width)
 
     @property
     def frame_cycles(self) -> int:
@@ -154,19 +197,25 @@ class SequenceBuilder:
     def expect(self, *scenes: Sequence[Frame], within: int | None = None) -> Expect:
         """Scenes must be expected in the order in which they are sent."""
         self.frames += len(scenes)
-        return Expect([self._model(self.parameters, self._recent(each)) for each in scenes], within)
+        return Expect([*map(self._modelled, scenes)], within)
 
-    def _recent(self, scene: Sequence[Frame]) -> list[Frame]:
-        """The scene, after the frames that the core remembers: those of its size and place."""
-        place = scene[0].shape, getattr(self.parameters, "memory_page", None)
-        past = self._past if place == self._place else []
-        self._past = [*past, *scene][-len(scene) - self.parameters.earlier_frames :]
-        self._place = place
-        return self._past
+    def _modelled(self, scene: Sequence[Frame]) -> Sequence[Frame]:
+        """The core remembers only frames of the same size and place."""
+        names = ("memory_page", *self.core.sizing)
+        place = scene[0].shape, [getattr(self.parameters, name, None) for name in names]
+        self._state, self._place = self._state if place == self._place else {}, place
+        return following(self._model, self.parameters, scene, self._state)
 
     def history(self) -> list[list[Frame]]:
         """As many scenes as the core remembers, after which the next one tells."""
-        return [self.scene() for _ in range(self.parameters.earlier_frames)]
+        return [self.scene() for _ in range(self.parameters.earlier_frames + self.core.history[0])]
+
+    def recovered(self, *scenes: Sequence[Frame]) -> Steps:
+        """The last of these comes out exact, unless the core never forgets what went before."""
+        if self.core.history[1]:
+            yield from (Recover(), Reset())
+        else:
+            yield Recover(self.expect(*scenes).frames[-1])
 
     def through(self, *scenes: Sequence[Frame]) -> Steps:
         """The scenes go in back to back and come out exact, with no fault."""

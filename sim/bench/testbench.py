@@ -63,7 +63,7 @@ class _Writer:
             moving=" || ".join(f"{each}valid && {each}ready" for each in moving),
             finished=" && ".join(f"{p.prefix}_done" for p in outputs) or "status[0]",
             status=int(not outputs),
-            timeout=self._case.timeout + 2 * core.loading_cycles,
+            timeout=self._case.timeout + core.starting_cycles,
             silence=self._case.silence,
         )
         return {f"{self._name}.v": verilog, **self._vectors}

@@ -11,7 +11,6 @@
 //
 // A beat is its tdata, low byte first, and one byte with tuser in bit 0 and tlast in bit 1.
 
-#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -79,8 +78,8 @@ private:
 
 class Sink {
 public:
-    Sink(const Port& port, uint64_t beats)
-        : port_(port), beats_(beats), size_(beats * (port.bytes + 1)) {}
+    // With no `beats`, each frame is a list, which ends in tlast.
+    Sink(const Port& port, uint64_t beats) : port_(port), beats_(beats) {}
 
     // Takes the beat that passes on the coming clock edge, and says whether there is one.
     bool take() {
@@ -90,25 +89,32 @@ public:
         held_.insert(held_.end(), data, data + port_.bytes);
         held_.push_back(port_.tuser | port_.tlast << 1);
         ++received_;
+        open_ += port_.bytes + 1;
+        if (beats_ ? received_ % beats_ == 0 : port_.tlast) {
+            frames_.push_back(open_);
+            open_ = 0;
+        }
         return true;
     }
 
     unsigned long long received() const { return received_; }
-    bool ends_frame() const { return received_ % beats_ == 0; }
-    bool has_frame() const { return held_.size() >= size_; }
+    bool ends_frame() const { return !open_; }
+    bool has_frame() const { return !frames_.empty(); }
 
     // Any surplus counts against the last scene.
-    size_t share(bool last) const { return last ? held_.size() : std::min(held_.size(), size_); }
+    size_t share(bool last) const { return last || !has_frame() ? held_.size() : frames_.front(); }
 
     void write(size_t bytes) {
         std::fwrite(held_.data(), 1, bytes, stdout);
         held_.erase(held_.begin(), held_.begin() + bytes);
+        if (has_frame()) frames_.pop_front();
     }
 
 private:
     Port port_;
     uint64_t beats_, received_ = 0;
-    size_t size_;
+    size_t open_ = 0;            // the bytes of the frame that is coming out,
+    std::deque<size_t> frames_;  // and those of the whole ones before it
     std::vector<char> held_;
 };
 

@@ -41,7 +41,7 @@ class Simulation:
     """A built runner, and all that it needs to know of a video core for frames of one size.
 
     Attributes:
-        due: the beats that each output gives for a frame.
+        due: the beats that each output gives for a frame; 0 for a list.
         arguments: the runner's, after the timeout.
         store: the address and the size of what the core keeps in memory, if anything.
     """
@@ -71,6 +71,7 @@ class Simulation:
             for name, each in ports.items()
         }
         program = built(core, verilog, "streams.h", listed)
+        core = core.with_registers(registers)
         due, served, store = [*map(int, core.output_beats(*size))], [], []
         if core.bus:
             page = registers.get("memory_page", core.parameters.as_dict()["memory_page"])
@@ -152,7 +153,7 @@ class Simulation:
                 case ["took"]:
                     send()
                 case ["progress", done]:
-                    if count:
+                    if count and self.due[0]:
                         advance(int(done), count * self.due[0])
                 case ["frame", cycle]:
                     frame_ends.append(int(cycle))

@@ -16,19 +16,22 @@ from rasterloom.hdl.memory.bus import ID_BITS
 from rasterloom.hdl.memory.frames import element_of
 from rasterloom.hdl.memory.pyramid import Levels, Pyramid
 from rasterloom.hdl.stream.chain import Chain
-from rasterloom.hdl.stream.latency import Latency
+from rasterloom.hdl.stream.latency import Latency, Rate
 from rasterloom.hdl.video import beats_of
 
 
 class Need(NamedTuple):
     """The pyramid of a `stage`, or else the pixel that waits `aside` for it.
 
-    Its frames have been halved `level` times.
+    Its frames have been halved `level` times. In a network, any block may stand for the stage, and
+    its frames may have `lanes` and a `size` of their own.
     """
 
-    stage: Stage
+    stage: Any
     level: int
     aside: Any = None
+    lanes: int = 0
+    size: tuple[int, int] | None = None
 
     @property
     def pixels(self) -> list[Any]:
@@ -51,9 +54,9 @@ class OffChip:
         require_power_of_two("unroll", lanes)
         if sum(1 if each.aside else 3 for each in needs) > 1 << ID_BITS:
             raise InputError(
-                f"this core has over {1 << ID_BITS} streams to memory; use fewer coarse_to_fine()"
+                f"this core has over {1 << ID_BITS} streams to memory; store fewer images"
             )
-        bits = [[lanes * element_of(pixel).storage for pixel in each.pixels] for each in needs]
+        bits = [[(n.lanes or lanes) * element_of(e).storage for e in n.pixels] for n in needs]
         self._read_bits = sum(map(sum, bits))
         self.bus = MemoryBus(
             data_bits=_width(port.axi_width, bits, [each.level for each in needs]),
@@ -64,9 +67,11 @@ class OffChip:
         self._pyramids: list[tuple[Pyramid, int]] = []
         self._places: dict[tuple[Stage, bool], tuple[Any, int, int]] = {}
         for need in needs:
-            height, width = (beats_of(side, 1 << need.level) for side in port.frame)
+            height, width = (beats_of(side, 1 << need.level) for side in need.size or port.frame)
             images, *state = (
-                Plane(bus=self.bus, pixel=each, lanes=lanes, width=width, height=height)
+                Plane(
+                    bus=self.bus, pixel=each, lanes=need.lanes or lanes, width=width, height=height
+                )
                 for each in need.pixels
             )
             passes = need.stage.passes if state else None
@@ -90,9 +95,13 @@ class OffChip:
         self.stores.append(block := FrameQueue(place[0], settings=settings, offset=place[1]))
         return block
 
-    def facts(self, circuit: Chain) -> dict[str, Any]:
-        """Those of the `VideoCore` that has this `circuit`."""
-        rate, sharing = circuit.rate, ceil(self._read_bits / self.bus.data_bits)
+    def plane(self, block: Any) -> tuple[Plane, int]:
+        """That of a network's block, which has room for two frames, and its offset."""
+        return self._places[block, False][:2]
+
+    def facts(self, rate: Rate) -> dict[str, Any]:
+        """Those of the `VideoCore` whose circuit has this `rate`."""
+        sharing = ceil(self._read_bits / self.bus.data_bits)
 
         def passes(height: int, width: int) -> int:
             # A last pass goes no faster than the stream that it feeds, nor than all reads at once.
@@ -108,7 +117,7 @@ class OffChip:
             "stores": tuple(self.stores),
             "store_bytes": self.bytes,
             "passes": passes,
-            "buffered": True,
+            "buffered": bool(self._pyramids),
         }
 
 

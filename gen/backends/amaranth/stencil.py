@@ -31,6 +31,7 @@ from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.passes.alignment import Alignment, View
 from rasterloom.gen.passes.folding import Folding
 from rasterloom.gen.passes.geometry import Extent, Geometry
+from rasterloom.gen.passes.lanes.memories import clearing_beats
 from rasterloom.gen.passes.lanes.raster import Raster
 from rasterloom.gen.passes.lanes.sinks import Picture, frame_sum, picture, ranking
 from rasterloom.gen.passes.lanes.unrolling import Lanes, rebuilt
@@ -114,6 +115,7 @@ def stencil(
         flush_timeout=Framer.RESTART_CYCLES * (phases > 1),
         widths=range(widths.lo, widths.hi + 1),
         padded=padded,
+        gap=clearing_beats(program.geometry.nodes),
     )
     chain = Chain({**stages, **joins, "datapath": pipeline}, settings=settings)
     chain.rate = Rate(

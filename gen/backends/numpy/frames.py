@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rasterloom.gen.backends.numpy.axes import along_axes, positions, wavefronts
+from rasterloom.gen.backends.numpy.memories import in_raster_order
 from rasterloom.gen.backends.numpy.numbers import Array, Numbers, checked
 from rasterloom.gen.backends.numpy.stages import run_stage
 from rasterloom.gen.ir import Expr, Range, frames
@@ -109,7 +110,9 @@ class _Machine(Numbers):
         for (_, loop, levels), targets in sorted(groups.items()):
             needed, pending = set(targets), list(targets)
             while pending:
-                fresh = {each for each in pending.pop().operands if each not in known} - needed
+                node = pending.pop()
+                written = [node.detail.write] if node.op is Op.READ else []
+                fresh = {each for each in (*node.operands, *written) if each not in known} - needed
                 needed |= fresh
                 pending += fresh
             size, nodes = Extent(levels).size(*self._size), sorted(needed, key=order.__getitem__)
@@ -128,6 +131,11 @@ class _Machine(Numbers):
 
     def _recur(self, size: Pair, nodes: Sequence[Node], targets: set[Node]) -> None:
         """A front of pixels that do not depend on each other moves over the frame."""
+        if any(node.op is Op.READ for node in nodes):
+            read = {each for node in nodes for each in node.operands} - {*nodes}
+            found = in_raster_order(nodes, targets, {each: self.whole[each] for each in read}, size)
+            self.whole |= {n: self._filled(v, size, plain=True) for n, v in found.items()}
+            return
         self.whole |= {node: self._image(node, size) for node in targets}
         for y, x in wavefronts(size, taps(nodes), direction(nodes)):
             values: dict[Node, Any] = {}

@@ -41,7 +41,7 @@ def generate(p: FlowParameters) -> VideoCore:
         facts["stores"] = (history,)
     if memory:
         stores = (*facts.get("stores", ()), *memory.stores)
-        facts |= memory.facts(stages[p.method]) | {"stores": stores}
+        facts |= memory.facts(stages[p.method].rate) | {"stores": stores}
     outputs = (replace(engine.outputs[0], prefix="m_axis"),)
     return VideoCore.of("flow", p, stages, outputs=outputs, **facts)
 

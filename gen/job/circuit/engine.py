@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -63,7 +64,9 @@ class Engine(wiring.Component):
         technology: Technology,
     ) -> None:
         def counting(function: Callable[[Record], Any]) -> Pipeline:
-            return Pipeline(lambda _, s: function(s), 1, technology=technology, settings=settings)
+            # With many nests, the walkers lie by the ports and the multipliers by the datapaths.
+            chip = replace(technology, far_multipliers=len(nests) >= MANY_NESTS)
+            return Pipeline(lambda _, s: function(s), 1, technology=chip, settings=settings)
 
         def port(kind: Any, users: Users) -> tuple[Pipeline, Any]:
             walker = counting(partial(control.runs, nests, users, bus))

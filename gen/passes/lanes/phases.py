@@ -16,7 +16,7 @@ class Phases:
 
     @named("phase")
     def __init__(self, phase: Expr, folding: Folding) -> None:
-        self.folding, self.count = folding, folding.phases
+        self.folding, self.count, self.number = folding, folding.phases, phase
         with named("beat_ends"):
             self.step = phase == self.count - 1
         self.digits: list[Expr] = []

@@ -85,6 +85,10 @@ class Raster:
     def real(self, lag: Lag) -> Expr:
         return self._of_row(self._beat.real, lag) & self.earlier(self._fresh, lag.beats)
 
+    def blank(self, lag: Lag) -> Expr:
+        """Whether the line is of no frame."""
+        return ~self._of_row(self._beat.real, lag)
+
     def line_ends(self, beats: int) -> Expr:
         """Whether the beat so many ago was a line's last. It is clear until there was one."""
         return self._of_row(self._last, Lag(0, beats))

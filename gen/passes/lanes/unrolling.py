@@ -34,10 +34,12 @@ from rasterloom.gen.passes.lanes.axes import AlongAxes
 from rasterloom.gen.passes.lanes.band import Band
 from rasterloom.gen.passes.lanes.borders import Side
 from rasterloom.gen.passes.lanes.line_buffer import LineBuffer, Reversal, Stream
+from rasterloom.gen.passes.lanes.memories import DataMemory
 from rasterloom.gen.passes.lanes.phases import Digits
 from rasterloom.gen.passes.lanes.pixels import Values
 from rasterloom.gen.passes.lanes.raster import Lag, Raster
 from rasterloom.gen.passes.lanes.scatter import scatter
+from rasterloom.gen.passes.lanes.serial import serial
 from rasterloom.gen.passes.recurrences import loops, taps
 from rasterloom.gen.passes.sharing import COMMUTATIVE
 
@@ -89,6 +91,7 @@ class Lanes:
         self._lanes: dict[Node, list[Expr]] = {}
         self._places: dict[object, Expr] = {}
         self._sides: dict[object, Side] = {}
+        self._memories: dict[object, DataMemory] = {}
         self._bands: dict[Node, Band] = {}
         # Stand-ins for the values that recurrences read before they are built.
         self._fed_back: dict[tuple[Node, int], Node] = {}
@@ -218,6 +221,8 @@ class Lanes:
         raster, pixels = self._raster, self._raster.pixels
         if node.op is Op.INPUT:
             return pixels.adopt([self._inputs[lane][node.detail] for lane in lanes])
+        if node.op in (Op.READ, Op.WRITE):
+            return [self._access(node, at)]
         match node.detail:
             case frames.Shift() as shift:
                 return self._tap(node, shift, at, lanes)
@@ -239,6 +244,9 @@ class Lanes:
                 return [self._square(node, square, at, lane) for lane in lanes]
             case frames.Fetch():
                 return [self._fetch(node, at, lane) for lane in lanes]
+            case frames.Serial():
+                operands = [self.read(each, at, 0, 0, 1) for each in node.operands]
+                return [serial(node, operands, raster.phases)]
             case frames.Scatter(ahead):
                 if raster.lanes > 1 or self._geometry.input_stride > 1:
                     raise DatapathError(
@@ -249,6 +257,15 @@ class Lanes:
                 sent &= raster.real(Lag(at.rows, at.beats - ahead))
                 return [scatter(moved, ahead + by, sent=sent, overwrites=wins, step=raster.step)]
         return self._operation(node, at, lanes)
+
+    def _access(self, node: Node, at: Lag) -> Expr:
+        if self._strides(node) != (1, 1):
+            raise DatapathError("a memory mixes with no larger image; leave upsample() out")
+        operands = [self.read(each, at, 0) for each in node.operands]
+        if node.op is Op.READ:
+            self._memories[node.detail] = memory = DataMemory(node, self._raster, at)
+            return memory.read(operands[0])
+        return self._memories[node.detail].write(*operands)
 
     def _operation(self, node: Node, at: Lag, lanes: range) -> Values:
         detail, function = node.detail, rebuilt

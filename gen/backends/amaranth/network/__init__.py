@@ -1,0 +1,1 @@
+"""Builds a kernel that has several islands, or arithmetic that can be folded, as a `Network`."""

@@ -1,0 +1,115 @@
+"""Images of another size or the other way round, each a `sample` on a `canvas`."""
+
+from typing import Any, Literal, TypeAlias, get_args
+
+from rasterloom.gen.ir import DatapathError
+from rasterloom.gen.lang.elements import lift
+from rasterloom.gen.lang.library import divide, maximum, minimum, saturate, wrap
+from rasterloom.gen.lang.offsets import offset
+from rasterloom.gen.lang.pixels import Pixels
+from rasterloom.gen.lang.recurrence import cumsum, recur
+from rasterloom.gen.lang.sampling import Outside, canvas, sample
+from rasterloom.gen.lang.spatial import coordinates, frame_size
+from rasterloom.gen.lang.types import Fixed, Type, type_of
+
+Interpolation: TypeAlias = Literal["nearest", "linear", "area"]
+
+_GUARD_BITS = 2  # of a position, beyond those of a pixel: it then errs by a quarter of a level
+
+
+def resize(image: Any, size: tuple[Any, Any], interpolation: Interpolation = "linear") -> Pixels:
+    """`image` at this (height, width), with pixels placed as by `cv2.resize`.
+
+    `area` is the mean of all that a pixel covers. The result is rounded to the image's own step.
+    """
+    if interpolation not in (known := get_args(Interpolation)):
+        raise DatapathError(f"the interpolation {interpolation!r} is unknown; use one of {known}")
+    pixels, (y, _) = lift(image), canvas(size)
+    pairs = [*zip(frame_size(pixels), frame_size(y), strict=True)]
+    bits = max(_bounds(pixels).bit_length(), 8) + _GUARD_BITS
+    if interpolation == "area":
+        return _by_area(pixels, y, pairs, bits)
+    places = []
+    for tap, (old, new) in zip(((-1, 0), (0, -1)), pairs, strict=True):
+        if interpolation == "nearest":
+            step = _ratio(old, new, 2 * _most(new).bit_length())
+            places.append(_progression(y, tap, 0, step, old).round(mode="floor"))
+        else:
+            step = _ratio(old, new, bits + _most(new).bit_length())
+            places.append(_progression(y, tap, (step - 1) / 2, step, old).round(bits, "floor"))
+    return _like(pixels, sample(pixels, *places, in_order=True))
+
+
+def _bounds(pixels: Pixels) -> int:
+    return int(max(each.range.hi - each.range.lo for each in pixels.values.flat))
+
+
+def _most(side: Pixels) -> int:
+    return int(side.values.item().range.hi)
+
+
+def _ratio(old: Pixels, new: Pixels, fraction: int) -> Pixels:
+    """Rounded up, so that a multiple that should be whole is not just under."""
+    return divide((old << fraction) + new - 1, new) / (1 << fraction)
+
+
+def _progression(like: Pixels, tap: tuple[int, int], first: Any, step: Pixels, side: Any) -> Pixels:
+    """`first`, and a `step` more at each pixel along an axis. It stays within a `side`, or near."""
+    fraction = (first + step).values.item().fraction
+    kind = Fixed((2 * _most(side)).bit_length() + 1 + fraction, fraction)
+    start = like * 0 + first - step
+    found: Pixels = recur(lambda before: wrap(before + step, kind), taps=[tap], initial=start)
+    return found
+
+
+def _by_area(pixels: Pixels, like: Pixels, pairs: list[Any], bits: int) -> Pixels:
+    """An integral image, interpolated, is the exact sum up to any point between pixels."""
+    edges, lengths = [], []
+    for tap, (old, new) in zip(((-1, 0), (0, -1)), pairs, strict=True):
+        # An enlarged pixel is narrow, and so needs its edges placed more finely.
+        fine = bits + 1 + (_most(new) // _most(old)).bit_length()
+        step = _ratio(old, new, fine + _most(new).bit_length())
+        edge = minimum(_progression(like, tap, step, step, old).round(fine, "floor"), old)
+        edges.append(edge)
+        lengths.append(maximum(edge - offset(edge, *tap, border="constant", value=0), 0))
+    integral = cumsum(cumsum(pixels, "x"), "y")
+    sums = sample(integral, edges[0] - 1, edges[1] - 1, border="constant", in_order=True)
+    for tap in ((-1, 0), (0, -1)):
+        sums = sums - offset(sums, *tap, border="constant", value=0)
+    area, kind = lengths[0] * lengths[1], _type(pixels)
+    return divide(sums + area / (2 << kind.fraction), area, to=kind)
+
+
+def _type(pixels: Pixels) -> Type:
+    return type_of([*pixels.values.flat], pixels.declared)
+
+
+def _like(pixels: Pixels, mixed: Pixels) -> Pixels:
+    return mixed if mixed.declared or mixed.bits else saturate(mixed, _type(pixels))
+
+
+def crop(image: Any, top: Any, left: Any, size: tuple[Any, Any]) -> Pixels:
+    """The part of this (height, width) from a corner. Beyond the frame is its nearest pixel."""
+    y, x = canvas(size)
+    return sample(image, y + top, x + left, in_order=True)
+
+
+def pad(image: Any, widths: Any, *, border: Outside = "constant", value: int = 0) -> Pixels:
+    """`image` with more rows and columns: so many on each side, or (top, bottom, left, right)."""
+    sides = widths if isinstance(widths, tuple | list) else [widths] * 4
+    if len(sides) != 4:
+        raise DatapathError("pad() takes one number, or (top, bottom, left, right)")
+    (top, bottom, left, right), (height, width) = sides, frame_size(image)
+    y, x = canvas((height + (top + bottom), width + (left + right)))
+    return sample(image, y - top, x - left, border=border, value=value, in_order=True)
+
+
+def flip(image: Any, axis: Literal["x", "y"]) -> Pixels:
+    """`image` with "x" reversed, which takes a row's memory, or "y", which takes a frame's."""
+    if axis not in ("x", "y"):
+        raise DatapathError(f'flip() reverses "x" or "y", not {axis!r}; np.flip does an array\'s')
+    height, width = frame_size(image)
+    if axis == "x":
+        return offset(image, 0, width - 1 - 2 * coordinates(image)[1], border="replicate")
+    y, x = canvas((height, width))
+    return sample(image, height - 1 - y, x)
