@@ -26,6 +26,23 @@ _MODULES = {
             "the summed Gaussian of differences from a template, and the two best positions"
         ),
     },
+    "vision": {
+        "resize": "an image at any other size: nearest, linear or by area",
+        "warp": "an image through any affine or perspective map",
+        "histogram": "how many pixels have each value",
+        "equalize": "contrast spread by the histogram of the frame before",
+        "otsu": "a mask by the best threshold of the frame before, and this frame's threshold",
+        "integral": "the sum of all pixels up to each row and column",
+        "clahe": "contrast spread in each tile, within a limit",
+        "canny": "thin edges, with hysteresis along chains of any length",
+        "fast": "a list of FAST corners and their scores",
+        "orb": "a list of corners on a pyramid, each with an angle and a 256-bit descriptor",
+        "components": "a list of connected regions, with their boxes and areas, in one pass",
+        "hough": "a list of the straight lines through a mask's pixels",
+        "distance": "how far each pixel is from a zero",
+        "background": "a running mean of a video, and a mask of what differs from it",
+        "isp": "a picture from raw Bayer samples, with automatic white balance and gain",
+    },
     "ad_census": {
         "ad-census": "disparity of offline quality, from kernels that work through off-chip memory",
         "census": "for ad-census: each pixel's census code and colour edges",

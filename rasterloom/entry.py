@@ -56,6 +56,9 @@ class Device:
         """The parameters before the size of the frames is known."""
         return self._kind.resolve(self.chosen)
 
+    def takes(self, parameter: str) -> bool:
+        return parameter in self._kind.options()
+
     def advise(self, findings: Iterable[str]) -> None:
         """Warn of each, if that is wanted. If not, a generator of them does no work."""
         for each in findings if self.advises else ():
@@ -202,6 +205,7 @@ class Entry(ABC):
         own: where it comes from, if it is a user's kernel.
         peer: a well-known library at the same job, given the parameters, if there is one.
         task: what a data set can score it at, if anything.
+        for_bench: defaults for `sim`, where the core's own would keep the bench busy for hours.
         as_built: from a manifest, the parameters that now give its core's registers.
     """
 
@@ -216,6 +220,7 @@ class Entry(ABC):
     own: Own | None = None
     peer: Callable[[Any], Software] | None = None
     any_number: bool = False
+    for_bench: Mapping[str, Any] = field(default_factory=dict)
     task: Literal["stereo", "flow"] | None = None
     as_built: Callable[[Mapping[str, Any]], Mapping[str, Any]] = itemgetter("parameters")
 

@@ -304,9 +304,10 @@ def halved(side: Expr, level: int) -> Expr:
     return side + (1 << level) - 1 >> level if level > 0 else side << -level
 
 
-def sides(anchor: Anchor, largest: tuple[int, int]) -> list[Expr]:
-    """The height and width of such an image, if the inputs' are at most the `largest`."""
-    inputs = (frame_op(Size(axis), [], Range(1, largest[axis])) for axis in AXES)
+def sides(anchor: Anchor, largest: tuple[int, int], *, frozen: bool = False) -> list[Expr]:
+    """The height and width of such an image. The inputs' are up to the `largest`, or `frozen`."""
+    ranges = (Range(side if frozen else 1, side) for side in largest)
+    inputs = (frame_op(Size(axis), [], bounds) for axis, bounds in enumerate(ranges))
     whole = [halved(each, anchor.level) for each in (anchor.grid.sides if anchor.grid else inputs)]
     top, left, bottom, right, _ = anchor.margins
     lost = zip(whole, (top + bottom, left + right), strict=True)

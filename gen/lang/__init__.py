@@ -13,6 +13,7 @@ from rasterloom.gen.lang.iteration import iterate
 from rasterloom.gen.lang.levels import coarse_to_fine
 from rasterloom.gen.lang.library import (
     arctan2,
+    bounds,
     concatenate,
     divide,
     dot,
@@ -30,6 +31,7 @@ from rasterloom.gen.lang.library import (
     sort,
     sqrt,
     table,
+    type_of,
     where,
     wrap,
 )
@@ -73,6 +75,7 @@ __all__ = [
     "along",
     "arctan2",
     "axis",
+    "bounds",
     "canvas",
     "coarse_to_fine",
     "concatenate",
@@ -124,6 +127,7 @@ __all__ = [
     "sqrt",
     "stack",
     "table",
+    "type_of",
     "u8",
     "u16",
     "unstack",

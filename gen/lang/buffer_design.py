@@ -38,7 +38,7 @@ from rasterloom.gen.lang.design import MOST_NODES, Body
 from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.tables import registers
-from rasterloom.gen.lang.types import Type, type_of
+from rasterloom.gen.lang.types import Type, output_type
 from rasterloom.gen.memory_port import require_addressable
 from rasterloom.gen.options import flag
 from rasterloom.gen.targets import TARGETS
@@ -199,7 +199,7 @@ def _output(name: str, value: Pixels, axes: Sequence[Axis]) -> tuple[Array, Type
     with attributed_to(numbers[0].node.source):
         if value.fields:
             raise DatapathError("a buffer holds no records; return a dict of its fields")
-        kind = replace(type_of(numbers, value.declared), shape=value.shape)
+        kind = replace(output_type(numbers, value.declared), shape=value.shape)
         bounds, raw = word_range(kind), [each.round(kind.fraction) for each in numbers]
         word = pack(raw, [kind.range] * len(raw)) if kind.shape else raw[0]
     own = (

@@ -41,7 +41,7 @@ from rasterloom.gen.lang.parameters import MOST_FOLD, KernelParameters, lanes_by
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.probes import Probe, named
 from rasterloom.gen.lang.tables import placed, register_names, registers
-from rasterloom.gen.lang.types import Type, type_of
+from rasterloom.gen.lang.types import Type, output_type
 from rasterloom.gen.memory_port import on_chip_bits, page_setting, require_no_port, require_port
 from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters, technology_for
 from rasterloom.gen.passes.dataflow import Dataflow
@@ -458,14 +458,14 @@ def _laid_out(result: Pixels, typed: Pixels) -> tuple[tuple[Channel, ...], list[
     values: list[Expr] = [*result.values.flat]
     if fields := result.fields:
         pairs = zip(fields.values(), typed.values.flat, strict=True)
-        kinds = [type_of([v], kind) for kind, v in pairs]
+        kinds = [output_type([v], kind) for kind, v in pairs]
         offsets = np.cumsum([0, *(kind.bits for kind in kinds)]).tolist()
         channels = tuple(
             replace(kind.channels[0], name=own, offset=offset)
             for own, kind, offset in zip(fields, kinds, offsets, strict=False)
         )
     else:
-        kind = type_of([*typed.values.flat], result.declared)[result.shape]
+        kind = output_type([*typed.values.flat], result.declared)[result.shape]
         channels = kind.channels
     return channels, [v.round(c.fraction) for v, c in zip(values, channels, strict=True)]
 

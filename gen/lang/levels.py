@@ -1,6 +1,7 @@
 """Passes over the levels of a pyramid, with the images and the state in off-chip memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any, NamedTuple
 
@@ -13,13 +14,13 @@ from rasterloom.gen.ir import DatapathError, Expr, leaves, symbols
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Called, Passes, Stage
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import unstack
-from rasterloom.gen.lang.context import current, trace
+from rasterloom.gen.lang.context import current, trace, tracing
 from rasterloom.gen.lang.elements import elementwise, lift
 from rasterloom.gen.lang.library import where
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.spatial import correlate, downsample
 from rasterloom.gen.lang.stages import like, results_of, sealed, watched_since
-from rasterloom.gen.lang.types import Type, checked_type, type_of, whole_number
+from rasterloom.gen.lang.types import Type, checked_type, output_type, whole_number
 from rasterloom.hdl.memory.pyramid import pass_settings
 
 MOST_LEVELS, MOST_TIMES = 10, 1024
@@ -95,7 +96,8 @@ def coarse_to_fine(
     start = start if isinstance(start, tuple) else (start,) * len(kinds)
     known = _chosen(first, _fitted(start, kinds, "initial"), known)
 
-    returned = step(seen, _formed(state, known), Pass(level, number, first, last))
+    with tracing(replace(current(), control="axi-lite")):  # Its frames change size in any case.
+        returned = step(seen, _formed(state, known), Pass(level, number, first, last))
     parts = _parts(returned)
     parts[: len(kinds)] = _fitted((*parts[: len(kinds)],), kinds, "the step")
     watched = watched_since(first_probe)
@@ -149,7 +151,7 @@ def _typed(image: Any) -> Pixels:
             "coarse_to_fine() takes whole images of the inputs' size; for halved ones, call it "
             "inside separately()"
         )
-    return pixels.astype(type_of([*pixels.values.flat], pixels.declared))
+    return pixels.astype(output_type([*pixels.values.flat], pixels.declared))
 
 
 def _layout(kinds: Sequence[Type]) -> data.StructLayout:

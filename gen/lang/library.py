@@ -11,8 +11,9 @@ import numpy as np
 
 from rasterloom.gen import ir
 from rasterloom.gen.ir import DatapathError, Expr
+from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.arithmetic import arctangent, running_sums
-from rasterloom.gen.ir.expr import LARGEST_TABLE, Rounding
+from rasterloom.gen.ir.expr import LARGEST_TABLE, Rounding, align
 from rasterloom.gen.ir.graph import Source, require_budget
 from rasterloom.gen.lang import scalars
 from rasterloom.gen.lang.axes import require_unnamed
@@ -20,7 +21,14 @@ from rasterloom.gen.lang.elements import elementwise, joined, lift, within_type
 from rasterloom.gen.lang.pixels import Axes, OneValueError, Pixels
 from rasterloom.gen.lang.promotion import common_bits
 from rasterloom.gen.lang.scalars import truth
-from rasterloom.gen.lang.types import LARGEST_BITS, Type, checked_type, exact_numbers, whole_number
+from rasterloom.gen.lang.types import (
+    LARGEST_BITS,
+    Type,
+    checked_type,
+    exact_numbers,
+    output_type,
+    whole_number,
+)
 from rasterloom.gen.progress import warn_once
 
 _FINEST_ANGLE = 24  # bits behind the point; its tables have the square root of that many steps
@@ -59,6 +67,23 @@ def where(condition: Any, then: Any, otherwise: Any) -> Pixels:
         *choices,
         bits=common_bits(choices),
     )
+
+
+def bounds(value: Any) -> tuple[Any, Any]:
+    """The least and the most that any of a value's numbers can be, as Python's numbers."""
+    (pixels := lift(value)).require_numbers()
+    raw, fraction = align(*pixels.values.flat)
+    lo, hi = hull(raw)
+    return (lo / (1 << fraction), hi / (1 << fraction)) if fraction else (lo, hi)
+
+
+def type_of(value: Any) -> Type:
+    """That of each of a value's numbers: the declared one, or else the narrowest."""
+    (pixels := lift(value)).require_numbers()
+    if pixels.bits and not pixels.declared:
+        return Type(pixels.bits)
+    kind = output_type([*pixels.values.flat], pixels.declared)
+    return Type(kind.bits, kind.signed, kind.fraction)
 
 
 def minimum(first: Any, *others: Any) -> Pixels:

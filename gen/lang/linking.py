@@ -5,9 +5,10 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from rasterloom.gen.ir import DatapathError, Expr, Range, maximum
+from rasterloom.gen.backends.numpy.network import size_of
+from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr, maximum
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Grid, sides
-from rasterloom.gen.ir.graph import described
+from rasterloom.gen.ir.graph import Op, described, reachable
 from rasterloom.gen.ir.links import Link, Sent, read_by
 from rasterloom.gen.lang.axes import require_unnamed
 from rasterloom.gen.lang.context import current, trace
@@ -65,10 +66,17 @@ def grid_of(size: Any, kind: Literal["image", "table"] = "image") -> Grid | None
     if not isinstance(size, tuple | list) or len(size) != 2:
         raise DatapathError(f"a size is (height, width), not {size!r}")
     rows, columns = map(_side, size)
-    key, inputs = described([rows.node, columns.node]), sides(Anchor(0, WHOLE), current().frame)
+    if current().control == "none" and not _has_register(rows, columns):
+        rows, columns = map(as_expr, size_of((rows, columns), {}, current().frame))
+    inputs = sides(Anchor(0, WHOLE), current().frame, frozen=current().control == "none")
+    key = described([rows.node, columns.node])
     if kind == "image" and key == described([each.node for each in inputs]):
         return None
     return Grid(kind, key, (rows, columns))
+
+
+def _has_register(*values: Expr) -> bool:
+    return any(node.op is Op.SETTING for node in reachable(each.node for each in values))
 
 
 def _side(length: Any) -> Expr:

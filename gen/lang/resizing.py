@@ -4,17 +4,19 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.lang.elements import lift
-from rasterloom.gen.lang.library import divide, maximum, minimum, saturate, wrap
+from rasterloom.gen.lang.library import bounds, divide, maximum, minimum, saturate, type_of, wrap
 from rasterloom.gen.lang.offsets import offset
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.recurrence import cumsum, recur
 from rasterloom.gen.lang.sampling import Outside, canvas, sample
 from rasterloom.gen.lang.spatial import coordinates, frame_size
-from rasterloom.gen.lang.types import Fixed, Type, type_of
+from rasterloom.gen.lang.types import Fixed
 
 Interpolation: TypeAlias = Literal["nearest", "linear", "area"]
 
 _GUARD_BITS = 2  # of a position, beyond those of a pixel: it then errs by a quarter of a level
+_NARROW_BITS = 4  # more for an area's edges, since an enlarged pixel covers so little
+_SIDE_BITS = 13  # more for a step, which is added up along a whole side
 
 
 def resize(image: Any, size: tuple[Any, Any], interpolation: Interpolation = "linear") -> Pixels:
@@ -26,26 +28,19 @@ def resize(image: Any, size: tuple[Any, Any], interpolation: Interpolation = "li
         raise DatapathError(f"the interpolation {interpolation!r} is unknown; use one of {known}")
     pixels, (y, _) = lift(image), canvas(size)
     pairs = [*zip(frame_size(pixels), frame_size(y), strict=True)]
-    bits = max(_bounds(pixels).bit_length(), 8) + _GUARD_BITS
+    bits = max(type_of(pixels).bits, 8) + _GUARD_BITS
     if interpolation == "area":
         return _by_area(pixels, y, pairs, bits)
     places = []
     for tap, (old, new) in zip(((-1, 0), (0, -1)), pairs, strict=True):
         if interpolation == "nearest":
-            step = _ratio(old, new, 2 * _most(new).bit_length())
+            step = _ratio(old, new, 2 * bounds(new)[1].bit_length())
             places.append(_progression(y, tap, 0, step, old).round(mode="floor"))
         else:
-            step = _ratio(old, new, bits + _most(new).bit_length())
+            step = _ratio(old, new, bits + _SIDE_BITS)
             places.append(_progression(y, tap, (step - 1) / 2, step, old).round(bits, "floor"))
-    return _like(pixels, sample(pixels, *places, in_order=True))
-
-
-def _bounds(pixels: Pixels) -> int:
-    return int(max(each.range.hi - each.range.lo for each in pixels.values.flat))
-
-
-def _most(side: Pixels) -> int:
-    return int(side.values.item().range.hi)
+    mixed = sample(pixels, *places, in_order=True)
+    return mixed if interpolation == "nearest" else saturate(mixed, type_of(pixels))
 
 
 def _ratio(old: Pixels, new: Pixels, fraction: int) -> Pixels:
@@ -55,8 +50,8 @@ def _ratio(old: Pixels, new: Pixels, fraction: int) -> Pixels:
 
 def _progression(like: Pixels, tap: tuple[int, int], first: Any, step: Pixels, side: Any) -> Pixels:
     """`first`, and a `step` more at each pixel along an axis. It stays within a `side`, or near."""
-    fraction = (first + step).values.item().fraction
-    kind = Fixed((2 * _most(side)).bit_length() + 1 + fraction, fraction)
+    fraction = type_of(first + step).fraction
+    kind = Fixed((2 * bounds(side)[1]).bit_length() + 1 + fraction, fraction)
     start = like * 0 + first - step
     found: Pixels = recur(lambda before: wrap(before + step, kind), taps=[tap], initial=start)
     return found
@@ -64,11 +59,9 @@ def _progression(like: Pixels, tap: tuple[int, int], first: Any, step: Pixels, s
 
 def _by_area(pixels: Pixels, like: Pixels, pairs: list[Any], bits: int) -> Pixels:
     """An integral image, interpolated, is the exact sum up to any point between pixels."""
-    edges, lengths = [], []
+    edges, lengths, fine = [], [], bits + _NARROW_BITS
     for tap, (old, new) in zip(((-1, 0), (0, -1)), pairs, strict=True):
-        # An enlarged pixel is narrow, and so needs its edges placed more finely.
-        fine = bits + 1 + (_most(new) // _most(old)).bit_length()
-        step = _ratio(old, new, fine + _most(new).bit_length())
+        step = _ratio(old, new, fine + _SIDE_BITS)
         edge = minimum(_progression(like, tap, step, step, old).round(fine, "floor"), old)
         edges.append(edge)
         lengths.append(maximum(edge - offset(edge, *tap, border="constant", value=0), 0))
@@ -76,16 +69,8 @@ def _by_area(pixels: Pixels, like: Pixels, pairs: list[Any], bits: int) -> Pixel
     sums = sample(integral, edges[0] - 1, edges[1] - 1, border="constant", in_order=True)
     for tap in ((-1, 0), (0, -1)):
         sums = sums - offset(sums, *tap, border="constant", value=0)
-    area, kind = lengths[0] * lengths[1], _type(pixels)
+    area, kind = lengths[0] * lengths[1], type_of(pixels)
     return divide(sums + area / (2 << kind.fraction), area, to=kind)
-
-
-def _type(pixels: Pixels) -> Type:
-    return type_of([*pixels.values.flat], pixels.declared)
-
-
-def _like(pixels: Pixels, mixed: Pixels) -> Pixels:
-    return mixed if mixed.declared or mixed.bits else saturate(mixed, _type(pixels))
 
 
 def crop(image: Any, top: Any, left: Any, size: tuple[Any, Any]) -> Pixels:

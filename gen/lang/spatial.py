@@ -80,7 +80,8 @@ def frame_size(like: Any = None) -> tuple[Pixels, Pixels]:
     if pixels.grid and pixels.grid.kind == "list":
         raise DatapathError("a list's length is known only at its end; count with frame_sum()")
     anchor = Anchor(level_of(pixels), pixels.margins, pixels.grid)
-    height, width = frames.sides(anchor, current().frame)
+    frozen = like is not None and current().control == "none"
+    height, width = frames.sides(anchor, current().frame, frozen=frozen)
     return Pixels(height, None), Pixels(width, None)
 
 

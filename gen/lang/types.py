@@ -108,7 +108,7 @@ def checked_type(value: Any) -> Type:
     return value
 
 
-def type_of(values: Sequence[Expr], declared: Type | None) -> Type:
+def output_type(values: Sequence[Expr], declared: Type | None) -> Type:
     """That of an output: the one `declared`, or else the narrowest that holds its `values`."""
     if declared and declared.fraction < 0:
         message = f"a port cannot have the type {declared}; give it a fraction of 0 or more"

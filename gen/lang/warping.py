@@ -41,9 +41,8 @@ def warp(image: Any, dy: Any, dx: Any, *, columns: range | None = None) -> Pixel
         raise DatapathError(f"warp() cannot keep the columns {columns!r}; give range(first, stop)")
     sampled = partial(_sampled, frames.Anchor(0, pixels.margins), columns)
     whole = Pixels(0, 0, grid=pixels.grid)
-    return elementwise(
-        sampled, pixels, dy, dx, *coordinates(whole), *frame_size(whole), folds=False
-    )
+    size = frame_size(whole if pixels.grid else None)
+    return elementwise(sampled, pixels, dy, dx, *coordinates(whole), *size, folds=False)
 
 
 def scatter(image: Any, dx: Any, *, later_wins: Any = False) -> tuple[Pixels, Pixels]:

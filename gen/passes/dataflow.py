@@ -269,9 +269,9 @@ class Dataflow:
         if isinstance(link, Accumulation):
             return self._add("accumulate", [sent], [out.decoupled(link.name)], link).outs[0]
         assert isinstance(link, Listing)
-        sinks = (s for each in self.network.islands if each.grid == link.grid for s in each.sinks)
-        # What works on a list may take long over each item, or wait for the frame's end.
-        is_queued = not {*self.network.outputs.values()}.issuperset(sinks)
+        # A gather waits for its frame's end, and a list is smallest before it is repeated.
+        gathers = (each for each in self.network.links.values() if isinstance(each, Gather))
+        is_queued = any(each.grid == link.grid for each in gathers)
         out = replace(out, origins=sent.origins, forks=sent.forks)
         out = out.decoupled(link.name) if is_queued else out
         return self._add("list", [sent], [out], link, frames=int(is_queued)).outs[0]

@@ -169,7 +169,8 @@ def _host(
     """`shapes` has each input's name, and the shape of a pixel if the kernel declares one."""
     footage = read_scenes(inputs, [*shapes], options, stacked=partial(_is_stack, shapes))
     first, name = _images(footage.first, shapes), footage.first.frames[0].name
-    design = designer(device.configure(first[0], name, **natural_format(first)))
+    natural = {n: each for n, each in natural_format(first).items() if device.takes(n)}
+    design = designer(device.configure(first[0], name, **natural))
     height, width = first[0].shape[:2]
     design.require_size(height, width, name)
 

@@ -68,6 +68,7 @@ def simulate(
         parameters["netlist"] = netlist
     options = SimOptions.taken_from(parameters, entry.parameters.options())
     entry, chosen = request(entry, config, parameters)
+    chosen = {**entry.for_bench, **chosen}
     if chosen.get("control") == "none":  # The bench cannot then shrink the frame.
         chosen = entry.bench_size(entry.parameters.resolve(chosen)) | chosen
     resolved = entry.parameters.resolve(chosen)

@@ -15,12 +15,9 @@ from rasterloom.gen.ir.frames import Feedback
 from rasterloom.gen.ir.graph import DatapathError, Node, Op
 from rasterloom.gen.passes.geometry import Pair
 
-_FORMS = {
-    **{Op.ADD: "{} + {}", Op.SUBTRACT: "{} - {}", Op.MULTIPLY: "{} * {}"},
-    **{Op.LESS: "{} < {}", Op.EQUAL: "{} == {}", Op.SELECT: "{1} if {0} else {2}"},
-    **{Op.AND: "{} & {}", Op.OR: "{} | {}", Op.XOR: "{} ^ {}"},
-    **{Op.PARITY: "{} ^ {} ^ {}", Op.MAJORITY: "{0} & {1} | {2} & ({0} | {1})"},
-}
+_SIGNS = {Op.ADD: "+", Op.SUBTRACT: "-", Op.MULTIPLY: "*", Op.LESS: "<", Op.EQUAL: "=="}
+_SIGNS |= {Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.PARITY: "^"}
+_FORMS = {Op.SELECT: "{1} if {0} else {2}", Op.MAJORITY: "{0} & {1} | {2} & ({0} | {1})"}
 
 
 def in_raster_order(
@@ -90,6 +87,8 @@ def _statements(number: int, node: Node, name: Mapping[Node, str], width: int) -
             yield f"{own} = {operands[0]}"
             yield f"if not {node.range.lo} <= {own} <= {node.range.hi}:"
             yield f"    refuse(nodes[{number}], {own}, y, x)"
+        case op if op in _SIGNS:
+            yield f"{own} = {f' {_SIGNS[op]} '.join(operands)}"
         case _:
             yield f"{own} = {_FORMS.get(node.op, '{}').format(*operands)}"
 

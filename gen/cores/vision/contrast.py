@@ -1,0 +1,80 @@
+"""`histogram`, `equalize`, `otsu`, `integral` and `clahe`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rasterloom.gen import vision
+from rasterloom.gen.cores.vision import VisionParameters, bits_option, unroll_option
+from rasterloom.gen.cores.vision.geometry import two_numbers
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.lang import Pixels, histogram, previous_frame
+from rasterloom.gen.options import option
+
+_MOST_TILES = 16  # along a side
+
+
+class HistogramParameters(VisionParameters):
+    top: str = "histogram"
+    unroll: int = unroll_option()
+    bits: int = bits_option()
+
+    def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
+        return {"counts": histogram(image, 1 << self.bits)}
+
+
+class EqualizeParameters(VisionParameters):
+    top: str = "equalize"
+    unroll: int = unroll_option()
+
+    def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
+        return {"image": vision.equalize_hist(image)}
+
+
+class OtsuParameters(VisionParameters):
+    top: str = "otsu"
+    unroll: int = unroll_option()
+
+    def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
+        level = vision.otsu(image)
+        mask = vision.threshold(image, previous_frame(level, initial=127))
+        return {"mask": mask, "threshold": level}
+
+
+class IntegralParameters(VisionParameters):
+    top: str = "integral"
+    unroll: int = unroll_option()
+    bits: int = bits_option()
+
+    def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
+        return {"sum": vision.integral(image)}
+
+
+class ClaheParameters(VisionParameters):
+    top: str = "clahe"
+    clock: float = 135.0
+    unroll: int = unroll_option()
+    grid: str = option("8x8", "tiles: COLUMNSxROWS")
+    clip: float = option(
+        40.0,
+        "the most that a level counts for, in means of its tile's levels; 0 is no limit",
+        limits=(0, 256),
+        fraction=16,
+        register=True,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        rows, columns = self.tiles
+        if not 1 <= min(rows, columns) <= max(rows, columns) <= _MOST_TILES:
+            raise InputError(
+                f"--grid {self.grid} is out of range; use 1x1 to {_MOST_TILES}x{_MOST_TILES}"
+            )
+        object.__setattr__(self, "grid", f"{columns}x{rows}")
+
+    @property
+    def tiles(self) -> tuple[int, int]:
+        square = self.grid.strip().isdigit()
+        return two_numbers(f"{self.grid}x{self.grid}" if square else self.grid, "grid", "8x8")
+
+    def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
+        return {"image": vision.clahe(image, registers["clip"], self.tiles)}

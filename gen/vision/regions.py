@@ -1,0 +1,224 @@
+"""Regions of 8-connected pixels, each found in a fixed number of passes, whatever its shape.
+
+The runs of a row fall into groups, which the rows above connect. Groups never cross, so they nest
+like brackets, and two marks on each run tell them all: whether it is its group's first, and its
+last. A stack follows the brackets of the row above while the next row's are found (Lutz, 1980).
+
+    row above   ##..#..#...##..#      ( ( ) ) ()
+    this row    ...######......#      joins the inner group, and carries on the last
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from rasterloom.gen.lang import (
+    Fixed,
+    Memory,
+    Pixels,
+    Type,
+    UInt,
+    bounds,
+    canvas,
+    coordinates,
+    emit,
+    fixed,
+    flip,
+    frame_size,
+    maximum,
+    minimum,
+    offset,
+    pad,
+    record,
+    recur,
+    sample,
+    where,
+    wrap,
+)
+
+_FLAG = UInt(1)
+_MARGIN = 24  # blank columns, in whose time a row's last marks are written before its first is read
+_CHAMFERS = {"l1": (1, 2), "c": (1, 1), "l2": (0.955, 1.3693)}  # a step straight, and diagonally
+
+Facts = tuple[Pixels, ...]
+
+
+class _Runs(NamedTuple):
+    """A row's pixels, and at the start of each run, whether it is its group's first and last."""
+
+    mask: Pixels
+    first: Pixels
+    last: Pixels
+
+    @property
+    def starts(self) -> Pixels:
+        return _starts(self.mask)
+
+
+def _before(image: Pixels, rows: int = 0, columns: int = 1) -> Pixels:
+    return offset(image, -rows, -columns, border="constant", value=0)
+
+
+def _starts(mask: Pixels) -> Pixels:
+    starts: Pixels = mask & ~_before(mask)
+    return starts
+
+
+def _stack_size(like: Pixels) -> int:
+    """A bracket takes at least four columns."""
+    return 1 << (bounds(coordinates(like)[1])[1] // 4).bit_length()
+
+
+def _top(opens: Pixels, closes: Pixels) -> Pixels:
+    """The innermost open bracket's place in a stack. One that closes here still counts."""
+    kind = UInt(max(_stack_size(opens).bit_length() - 1, 1))
+    return wrap(recur(lambda depth: wrap(depth + (opens - closes), kind), dx=-1) + closes, kind)
+
+
+def _follow_groups(
+    mask: Pixels, own: Facts, kinds: tuple[Type, ...], merge: Callable[[Facts, Facts], Facts]
+) -> tuple[_Runs, Facts, Pixels, Facts]:
+    """Gathers each pixel's `own` facts over its region. Zeros must be the facts of no pixels.
+
+    Returns the row above, and its groups' facts so far, at the start of each one's last run. Then
+    whether a region has just ended, in the row above, and its facts.
+    """
+    x, above = coordinates(mask)[1], _before(mask, 1, 0)
+    width, place = bounds(x)[1] + 1, UInt(bounds(x)[1].bit_length())
+    marks = [Memory(width, k, distance=_MARGIN, cleared=False) for k in (_FLAG, (_FLAG, *kinds))]
+    first, (last, *carried) = (each.read(x, when=_starts(above)) for each in marks)
+    upper = _Runs(above, first, last)
+
+    # Columns that have a pixel in either row touch their neighbours, and make up a blob.
+    in_blob, starts = above | mask, _starts(mask)
+    blob_ended = _before(in_blob) & ~in_blob
+    opens, closes = first & ~last, last & ~first
+    top, continues = _top(opens, closes), upper.starts & ~first
+    links = Memory(_stack_size(mask), _FLAG, cleared=False)
+    link = links.read(top, when=closes)
+
+    def joining(before: Facts) -> Facts:
+        """Whether the blob is of the innermost open group, and whether it was a column before."""
+        return where(closes, link, (before[0] | opens | continues) & in_blob), before[0]
+
+    _, was_joined = recur(joining, dx=-1, initial=(False, False))
+    links.write(top, was_joined, when=opens)
+
+    # A blob's facts wait on the stack, with where its group's first and last runs start below.
+    waiting = Memory(_stack_size(mask), (_FLAG, place, place, *kinds), cleared=False)
+    taken = waiting.read(top, when=continues & ~was_joined)
+    fresh = (starts, x, x, *merge((*(where(mask, each, 0) for each in own),), (*carried,)))
+
+    def both(early: Facts, late: Facts) -> Facts:
+        ends = where(early[0], early[1], late[1]), where(late[0], late[2], early[2])
+        return early[0] | late[0], *ends, *merge(early[3:], late[3:])
+
+    def gathering(before: Facts) -> Facts:
+        kept = (*(where(_before(in_blob), each, 0) for each in before),)
+        return both(taken, both(kept, fresh))
+
+    blob = recur(gathering, dx=-1, initial=(False, *[0] * (len(fresh) - 1)))
+    waiting.write(top, blob, when=blob_ended & was_joined)
+
+    goes_on, leftmost, rightmost, *facts = blob
+    complete = blob_ended & ~was_joined
+    writes = starts | complete & goes_on
+    marks[0].write(where(starts, x, leftmost), ~starts, when=writes)
+    marked = (~starts, *(where(starts, 0, each) for each in facts))
+    marks[1].write(where(starts, x, rightmost), marked, when=writes)
+    return upper, (*carried,), complete & ~goes_on, (*facts,)
+
+
+def connected_components(mask: Pixels, *, limit: int = 4096) -> Pixels:
+    """A list of x, y, width, height and area, of each region of pixels that are not zero.
+
+    A region is listed in the row after its last, so the list is in the order of their bottoms.
+    """
+    padded = pad(mask != 0, (0, 1, 0, _MARGIN))
+    y, x = coordinates(padded)
+    height, width = (bounds(side)[1] for side in frame_size(mask))
+    row, column = UInt(height.bit_length()), UInt(width.bit_length())
+    area = UInt((height * width).bit_length())
+
+    def merge(a: Facts, b: Facts) -> Facts:
+        return *map(maximum, a[:3], b[:3]), wrap(a[3] + b[3], area)
+
+    # The least row and column are the greatest of their complements, for which zero is neutral.
+    own = ~wrap(x, column), ~wrap(y, row), wrap(x, column), padded
+    *_, ended, (left, top, right, count) = _follow_groups(
+        padded, own, (column, row, column, area), merge
+    )
+    left, top = ~left.astype(column), ~top.astype(row)
+    size = {"width": wrap(right - left + 1, column), "height": wrap(y - top, row)}
+    return emit(record(x=left, y=top, **size, area=count.astype(area)), when=ended, limit=limit)
+
+
+def hysteresis(weak: Pixels, strong: Pixels) -> Pixels:
+    """Whether a `weak` pixel is connected, by weak ones, to one that is also `strong`.
+
+    A pass downward finds the groups, and a pass upward tells each of them how its region ended.
+    """
+    height, width = frame_size(weak)
+    is_weak, is_strong = pad(record(weak=weak != 0, strong=strong != 0), (0, 1, 0, _MARGIN))
+    runs, [seeded], *_ = _follow_groups(
+        is_weak, (is_strong,), (_FLAG,), lambda a, b: (a[0] | b[0],)
+    )
+    mask, first, last, seeded = flip(record(**runs._asdict(), seeded=seeded), "y")
+    y, x = canvas((height, width))
+    return sample(_settled(_Runs(mask, first, last), seeded), height - y, x)
+
+
+def _settled(runs: _Runs, seeded: Pixels) -> Pixels:
+    """For the row before: a group is kept if it was `seeded`, or touches a kept pixel before it."""
+    x = coordinates(seeded)[1]
+    place = UInt(bounds(x)[1].bit_length())
+    verdicts = Memory(bounds(x)[1] + 1, _FLAG, distance=_MARGIN - 4, cleared=False)
+
+    # A group's verdict is at its first run, and a stack hands it on to the others.
+    old = _Runs(*(_before(each, 1, 0) for each in runs))
+    handed, top = (
+        Memory(_stack_size(x), _FLAG, cleared=False),
+        _top(old.first & ~old.last, old.last & ~old.first),
+    )
+    verdict = verdicts.read(x, when=old.first)
+    handed.write(top, verdict, when=old.first & ~old.last)
+    verdict |= handed.read(top, when=old.starts & ~old.first)
+    kept = recur(
+        lambda k: (verdict | k[0] & old.mask, *k[:2]), dx=-1, initial=(False, False, False)
+    )
+
+    # This row follows a column behind, so as to see the kept pixel to its right too.
+    new, seeded = _Runs(*map(_before, runs)), _before(seeded)
+    found = Memory(_stack_size(x), (_FLAG, place), cleared=False)
+    top = _top(new.first & ~new.last, new.last & ~new.first)
+    so_far, home = found.read(top, when=new.starts & ~new.first)
+    touched = so_far | seeded | new.mask & (kept[0] | kept[1] | kept[2])
+
+    def along(run: Facts) -> Facts:
+        fresh = touched, where(new.first, wrap(x - 1, place), home), new.last, top
+        return (*map(lambda a, b: where(new.starts, a, b), fresh, (run[0] | touched, *run[1:])),)
+
+    is_kept, home, is_last, level = recur(along, dx=-1, initial=(False, 0, False, 0))
+    ends = new.mask & ~runs.mask
+    found.write(level, (is_kept, home), when=ends & ~is_last)
+    verdicts.write(home, is_kept, when=ends & is_last)
+    own: Pixels = kept[0]
+    return own
+
+
+def distance_transform(
+    mask: Pixels, metric: Literal["l1", "l2", "c"] = "l2", *, limit: int = 255
+) -> Pixels:
+    """How far each pixel is from one that is zero, up to `limit`, by OpenCV's 3x3 steps."""
+    fraction = 8 * (metric == "l2")
+    straight, diagonal = (fixed(each, fraction) for each in _CHAMFERS[metric])
+    kind = Fixed(limit.bit_length() + fraction, fraction, signed=False)
+
+    def sweep(start: Pixels, side: int) -> Pixels:
+        def step(beside: Pixels, above: Pixels, left: Pixels, right: Pixels) -> Pixels:
+            from_above = minimum(start, above + straight, minimum(left, right) + diagonal)
+            return minimum(from_above, beside + straight)
+
+        taps = [(0, side), (-1, 0), (-1, -1), (-1, 1)]
+        return flip(recur(step, taps=taps, initial=limit).astype(kind), "y")
+
+    return sweep(sweep(where(mask, limit, 0), -1), 1)

@@ -1,0 +1,1 @@
+"""The vision library's cores in plain NumPy. Each takes and gives images of two axes."""
