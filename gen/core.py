@@ -16,6 +16,7 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.model.factors import warn_of_unmatched
 from rasterloom.gen.parameters import Parameters, technology_for
 from rasterloom.gen.passes.schedule import Schedule
+from rasterloom.hdl.axi.results import Readable
 from rasterloom.hdl.axi.settings import (
     DROPPED_BEATS,
     ENABLE,
@@ -74,6 +75,11 @@ class Core(ABC):
     def extra_registers(self) -> tuple[int, ...]:
         """The offsets of those that it has beyond every core's and its settings."""
 
+    @property
+    def results(self) -> Mapping[str, Readable]:
+        """The outputs that the register bus can read too, by their registers' names."""
+        return {}
+
     @abstractmethod
     def top(self) -> Top:
         """The circuit with its AXI edge."""
@@ -93,7 +99,8 @@ class Core(ABC):
     @property
     def loading_cycles(self) -> int:
         """How long new settings take to apply."""
-        return max((len(each.resets) for each in self.registers.values()), default=0) + _APPLYING
+        own = (each for each in self.registers.values() if each.name not in self.results)
+        return max((len(each.resets) for each in own), default=0) + _APPLYING
 
     @property
     def starting_cycles(self) -> int:
@@ -103,10 +110,17 @@ class Core(ABC):
     @cached_property
     def registers(self) -> dict[str, Register]:
         """The register map by name; empty if the core has no bus."""
-        if self.parameters.control == "none" and all(len(s.values) == 1 for s in self.settings):
+        if (
+            self.parameters.control == "none"
+            and not self.results
+            and all(len(s.values) == 1 for s in self.settings)
+        ):
             return {}
         identity = self.parameters.checksum
-        registers = register_map(self.settings, identity, self.status, self.extra_registers)
+        results = {name: each.cells * each.cell_words for name, each in self.results.items()}
+        registers = register_map(
+            self.settings, identity, self.status, self.extra_registers, results
+        )
         return {each.name: each for each in registers}
 
     def warnings(self, given: Collection[str]) -> list[str]:
@@ -169,6 +183,23 @@ class VideoCore(Core):
     @property
     def extra_registers(self) -> tuple[int, ...]:
         return DROPPED_BEATS, *[ENABLE] * self.waits_for_enable
+
+    @cached_property
+    def results(self) -> Mapping[str, Readable]:
+        p, found = self.parameters, {}
+        if not ((own := p.options().get("readable")) and own.added and p.as_dict()["readable"]):
+            return {}
+        taken = {each.name for each in register_map(self.settings, 0, {}, self.extra_registers)}
+        for port, (rows, columns) in zip(self.outputs, self.sizes_out(*p.frame), strict=True):
+            if port.per_frame or port.is_table:
+                name = f"{port.name}_result" if port.name.lower() in taken else port.name
+                found[name] = Readable(name, port, rows * columns)
+        if not found or p.control == "none":
+            raise InputError(
+                "--readable needs the register bus, and an output that is a table or a result of "
+                "the frame; leave it out"
+            )
+        return found
 
     @property
     def enabling(self) -> dict[str, int]:
@@ -255,6 +286,7 @@ class VideoCore(Core):
             skew=self.skew,
             memory=self.bus,
             stores=self.stores,
+            readable=[*self.results.values()],
         )
 
     def warnings(self, given: Collection[str]) -> list[str]:

@@ -34,6 +34,11 @@ def color_option(default: str, help: str) -> str:
     return option(default, help, choices=("rgb", "grey"), aliases={"gray": "grey", "mono": "grey"})
 
 
+def readable_option() -> bool:
+    help = "tables and results of the frame are also read-only registers"
+    return option(False, help, added=True)
+
+
 class Parameters(Options):
     """Everything that shapes a core's Verilog. Equal parameters give equal bytes.
 

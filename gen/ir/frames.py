@@ -188,10 +188,11 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Serial:
-    """Arithmetic on the operands that takes a cycle for each of its `steps`. See `serial`."""
+    """Arithmetic on the operands that takes so many `cycles` for each of its `steps`."""
 
     kind: Literal["quotient", "product", "root"]
     steps: int
+    cycles: int
 
 
 @dataclass(frozen=True)

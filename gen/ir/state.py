@@ -58,11 +58,11 @@ class Loop:
 class Register:
     """A recurrence that may span many stages: `previous` is what `close` was last given.
 
-    It is undefined before that. Its producer paces it, like a `Store` that has no `distance`.
+    It is undefined before that. Its `distance` is as a `Store`'s.
     """
 
-    def __init__(self, bounds: Range) -> None:
-        self._store = Store([bounds], depth=1, distance=None)
+    def __init__(self, bounds: Range, *, distance: int | None = None) -> None:
+        self._store = Store([bounds], depth=1, distance=distance)
         [self.previous] = self._store.read(as_expr(0))
 
     def close(self, value: Operand, *, when: Operand) -> None:

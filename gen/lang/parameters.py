@@ -4,7 +4,7 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir.frames import BORDERS, Border
 from rasterloom.gen.memory_port import OptionalPortParameters
 from rasterloom.gen.options import Options, lanes_of_axes, option
-from rasterloom.gen.parameters import ImageParameters, color_option
+from rasterloom.gen.parameters import ImageParameters, color_option, readable_option
 
 MOST_PIXELS, MOST_LANES = 64, 4096  # a cycle: along x, and along any other axis
 MOST_FOLD = 256
@@ -44,6 +44,7 @@ class OwnParameters(OptionalPortParameters, KernelParameters):
     """Those of a user's kernel, before its own arguments."""
 
     clock: float = KernelParameters.clock
+    readable: bool = readable_option()
 
 
 def lanes_by_axis(unroll: int | str, chosen: str) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypeAlias, get_args
 
 from rasterloom.gen.ir import DatapathError
+from rasterloom.gen.ir.frames import AXES, ROWS
 from rasterloom.gen.lang.elements import lift
 from rasterloom.gen.lang.library import bounds, divide, maximum, minimum, saturate, type_of, wrap
 from rasterloom.gen.lang.offsets import offset
@@ -32,13 +33,13 @@ def resize(image: Any, size: tuple[Any, Any], interpolation: Interpolation = "li
     if interpolation == "area":
         return _by_area(pixels, y, pairs, bits)
     places = []
-    for tap, (old, new) in zip(((-1, 0), (0, -1)), pairs, strict=True):
+    for axis, (old, new) in enumerate(pairs):
         if interpolation == "nearest":
             step = _ratio(old, new, 2 * bounds(new)[1].bit_length())
-            places.append(_progression(y, tap, 0, step, old).round(mode="floor"))
+            places.append(_progression(y, axis, 0, step, old).round(mode="floor"))
         else:
             step = _ratio(old, new, bits + _SIDE_BITS)
-            places.append(_progression(y, tap, (step - 1) / 2, step, old).round(bits, "floor"))
+            places.append(_progression(y, axis, (step - 1) / 2, step, old).round(bits, "floor"))
     mixed = sample(pixels, *places, in_order=True)
     return mixed if interpolation == "nearest" else saturate(mixed, type_of(pixels))
 
@@ -48,29 +49,35 @@ def _ratio(old: Pixels, new: Pixels, fraction: int) -> Pixels:
     return divide((old << fraction) + new - 1, new) / (1 << fraction)
 
 
-def _progression(like: Pixels, tap: tuple[int, int], first: Any, step: Pixels, side: Any) -> Pixels:
+def _progression(like: Pixels, axis: int, first: Any, step: Pixels, side: Pixels) -> Pixels:
     """`first`, and a `step` more at each pixel along an axis. It stays within a `side`, or near."""
     fraction = type_of(first + step).fraction
     kind = Fixed((2 * bounds(side)[1]).bit_length() + 1 + fraction, fraction)
+    if axis == ROWS:  # A recurrence would take a line buffer.
+        return wrap(first + coordinates(like)[ROWS] * step, kind)
     start = like * 0 + first - step
-    found: Pixels = recur(lambda before: wrap(before + step, kind), taps=[tap], initial=start)
+    found: Pixels = recur(lambda before: wrap(before + step, kind), dx=-1, initial=start)
     return found
 
 
 def _by_area(pixels: Pixels, like: Pixels, pairs: list[Any], bits: int) -> Pixels:
     """An integral image, interpolated, is the exact sum up to any point between pixels."""
     edges, lengths, fine = [], [], bits + _NARROW_BITS
-    for tap, (old, new) in zip(((-1, 0), (0, -1)), pairs, strict=True):
+    for axis, (old, new) in enumerate(pairs):
         step = _ratio(old, new, fine + _SIDE_BITS)
-        edge = minimum(_progression(like, tap, step, step, old).round(fine, "floor"), old)
+        edge = minimum(_progression(like, axis, step, step, old).round(fine, "floor"), old)
         edges.append(edge)
-        lengths.append(maximum(edge - offset(edge, *tap, border="constant", value=0), 0))
+        lengths.append(maximum(edge - _before(edge, axis), 0))
     integral = cumsum(cumsum(pixels, "x"), "y")
     sums = sample(integral, edges[0] - 1, edges[1] - 1, border="constant", in_order=True)
-    for tap in ((-1, 0), (0, -1)):
-        sums = sums - offset(sums, *tap, border="constant", value=0)
+    for axis in AXES:
+        sums -= _before(sums, axis)
     area, kind = lengths[0] * lengths[1], type_of(pixels)
     return divide(sums + area / (2 << kind.fraction), area, to=kind)
+
+
+def _before(image: Pixels, axis: int) -> Pixels:
+    return offset(image, axis - 1, -axis, border="constant", value=0)
 
 
 def crop(image: Any, top: Any, left: Any, size: tuple[Any, Any]) -> Pixels:

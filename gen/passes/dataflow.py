@@ -123,9 +123,7 @@ class Dataflow:
         for step in [each for each in self.steps if each.kind == "remember"]:
             self._close(step)
         for hold in (each for each in links if isinstance(each, Hold)):
-            flow = self._take(hold.sent)
-            waits = hold.cells and INPUTS in flow.forks
-            self._add("hold", [self._buffered(flow) if waits else flow], [], hold)
+            self._hold(hold)
         for name, sent in network.outputs.items():
             self._add("port", [self._in_lanes(self._take(sent), self._usual(sent))], [], name)
 
@@ -294,6 +292,17 @@ class Dataflow:
             out = out.decoupled(link.name)
         frames = 0 if link.in_order else 2
         return self._add("gather", [asked, stored], [out], link, frames, off_chip).outs[0]
+
+    def _hold(self, link: Hold) -> None:
+        """It takes nothing until its readers are through, so it must not hold them up."""
+        flow, network = self._take(link.sent), self.network
+        gates = [e for e in self.steps if e.kind == "gate" and link in network.earlier(e.subject)]
+        is_own = any(each.subject is network.island_of[link.sent] for each in gates)
+        if link.cells and (is_own or any(each.ins[0].origins & flow.origins for each in gates)):
+            flow = self._buffered(flow)
+        elif is_own and not flow.forks:
+            [flow] = self._add("fork", [flow], [replace(flow)]).outs
+        self._add("hold", [flow], [], link)
 
     def _close(self, step: Step) -> None:
         """Its writer may be a whole frame ahead of its reader, unless they are one island."""

@@ -21,14 +21,15 @@ from rasterloom.gen.ir.frames import (
     frame_op,
 )
 from rasterloom.gen.ir.graph import Node, Op, described, reachable, rewrite
-from rasterloom.gen.ir.links import Link, Sent, Summary, read_by
+from rasterloom.gen.ir.links import Hold, Link, Sent, Summary, read_by
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.passes.geometry import Geometry
 from rasterloom.gen.passes.network import INPUT_SIDES
 from rasterloom.gen.passes.recurrences import loops
 
 _ONE = Grid("table", "the results of a frame", (as_expr(1), as_expr(1)))
-_SHARE = 16  # A table may take a part in so many of a frame's time.
+_SHARE = 8  # A table may take a part in so many of a frame's time,
+_MOST_CYCLES = 1 << 15  # and no more than a camera's blanking is likely to have.
 _MULTIPLIER_BITS = 18
 
 
@@ -42,36 +43,46 @@ def with_results_apart(
     outputs: Mapping[str, Sent], links: Sequence[Link]
 ) -> tuple[dict[str, Sent], list[Link]]:
     """The same, with a `Summary` before each result of the frame that has such arithmetic."""
-    summaries: list[Link] = []
+    summaries: dict[object, Link] = {}
+    passed: dict[tuple[Link, Node], Node] = {}
+    held = {each.name for each in links if isinstance(each, Hold)}
 
     def apart(sent: Sent) -> Sent:
         if sent.anchor or not any(each.in_steps for each in Geometry(sent.nodes).per_frame):
             return sent
-        own = Sent([], None, sent.grid)
-        summaries.append(link := Summary(name=f"SUMMARY{len(summaries)}", grid=_ONE, sent=own))
+        fresh = Summary(name=f"SUMMARY{len(summaries)}", grid=_ONE, sent=Sent([], None, sent.grid))
+        link = summaries.setdefault((sent.grid, frozenset(read_by(sent.nodes) - held)), fresh)
 
-        def passed(copy: Node, node: Node) -> Node:
-            if not isinstance(node.detail, FrameSum | Ranked):
-                return copy
-            own.values.append(Expr(node))
-            return link.gives([node.range])[0].node
+        def rule(copy: Node, node: Node) -> Node:
+            if isinstance(node.detail, FrameSum | Ranked) and (link, node) not in passed:
+                link.sent.values.append(Expr(node))
+                passed[link, node] = link.gives([node.range])[0].node
+            return passed.get((link, node), copy)
 
-        return Sent([*map(Expr, rewrite(sent.nodes, passed))], Anchor(0, WHOLE, _ONE), _ONE)
+        return Sent([*map(Expr, rewrite(sent.nodes, rule))], Anchor(0, WHOLE, _ONE), _ONE)
 
     ports = {name: apart(each) for name, each in outputs.items()}
-    return ports, [*(replace(each, sent=apart(each.sent)) for each in links), *summaries]
+    own = [replace(each, sent=apart(each.sent)) for each in links]
+    return ports, [*own, *summaries.values()]
+
+
+def spare_cycles(frame: int, cells: int) -> float:
+    """Those that each of a table's `cells` may take, after a `frame` of so many beats."""
+    return min(frame / _SHARE, _MOST_CYCLES) / cells if cells > 1 else inf
 
 
 def folded(roots: list[Node], cycles: float) -> tuple[list[Node], int]:
-    """The graph of a table that has so many `cycles` a cell in a frame, and those that it takes."""
+    """The graph of a table that may take so many `cycles` a cell, and those that it takes."""
     geometry = Geometry(roots)
     free = geometry.extents.keys() - {node for loop in loops(geometry.nodes) for node in loop}
-    steps = max((each.in_steps[1] for each in free if each.in_steps), default=0)
-    if not steps or (steps + 1) * _SHARE > cycles:
+    steps = max((node.in_steps[1] for node in free if node.in_steps), default=0)
+    # With two cycles a step, no loop is too slow for the clock.
+    each = int(min(cycles / (steps + 1), 2))
+    if not steps or not each:
         return roots, 1
 
     def rule(copy: Node, node: Node) -> Node:
-        operands = sorted(copy.operands, key=lambda each: -each.range.width)
+        operands = sorted(copy.operands, key=lambda operand: -operand.range.width)
         if node not in free or node.axes:
             return copy
         if copy.in_steps:
@@ -80,9 +91,9 @@ def folded(roots: list[Node], cycles: float) -> tuple[list[Node], int]:
             kind, count = "product", operands[1].range.width
         else:
             return copy
-        return frame_op(Serial(kind, count), [*map(Expr, operands)], node.range).node
+        return frame_op(Serial(kind, count, each), [*map(Expr, operands)], node.range).node
 
-    return rewrite(roots, rule), steps + 1
+    return rewrite(roots, rule), each * (steps + 1)
 
 
 class Derived:

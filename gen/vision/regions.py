@@ -9,6 +9,7 @@ last. A stack follows the brackets of the row above while the next row's are fou
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple
 
 from rasterloom.gen.lang import (
@@ -24,6 +25,7 @@ from rasterloom.gen.lang import (
     fixed,
     flip,
     frame_size,
+    inside,
     maximum,
     minimum,
     offset,
@@ -37,6 +39,7 @@ from rasterloom.gen.lang import (
 
 _FLAG = UInt(1)
 _MARGIN = 24  # blank columns, in whose time a row's last marks are written before its first is read
+_PADDING = (0, 1, 1, _MARGIN)
 _CHAMFERS = {"l1": (1, 2), "c": (1, 1), "l2": (0.955, 1.3693)}  # a step straight, and diagonally
 
 Facts = tuple[Pixels, ...]
@@ -85,47 +88,53 @@ def _follow_groups(
     x, above = coordinates(mask)[1], _before(mask, 1, 0)
     width, place = bounds(x)[1] + 1, UInt(bounds(x)[1].bit_length())
     marks = [Memory(width, k, distance=_MARGIN, cleared=False) for k in (_FLAG, (_FLAG, *kinds))]
-    first, (last, *carried) = (each.read(x, when=_starts(above)) for each in marks)
-    upper = _Runs(above, first, last)
+    starts_next = _starts(offset(mask, -1, 1, border="constant", value=0))
+    first_next = marks[0].read(x + 1, when=starts_next)
+    _, first = recur(lambda was: (first_next, was[0]), dx=-1, initial=(False, False))
+    last, *carried = marks[1].read(x, when=_starts(above))
+    upper, starts = _Runs(above, first, last), _starts(mask)
 
-    # Columns that have a pixel in either row touch their neighbours, and make up a blob.
-    in_blob, starts = above | mask, _starts(mask)
-    blob_ended = _before(in_blob) & ~in_blob
-    opens, closes = first & ~last, last & ~first
-    top, continues = _top(opens, closes), upper.starts & ~first
-    links = Memory(_stack_size(mask), _FLAG, cleared=False)
+    opens, closes, continues = first & ~last, last & ~first, upper.starts & ~first
+    links, top = Memory(_stack_size(mask), _FLAG, cleared=False), _top(opens, closes)
     link = links.read(top, when=closes)
 
     def joining(before: Facts) -> Facts:
-        """Whether the blob is of the innermost open group, and whether it was a column before."""
-        return where(closes, link, (before[0] | opens | continues) & in_blob), before[0]
+        """Whether the column is in a blob, and of the innermost open group; then the last's.
 
-    _, was_joined = recur(joining, dx=-1, initial=(False, False))
+        Columns with a pixel in either row touch, and make up a blob. One that would be taken off
+        the stack straight after it was put there goes on instead, which gives the stack time.
+        """
+        in_blob = above | mask | before[1] & starts_next & ~first_next
+        return in_blob, where(closes, link, (before[1] | opens | continues) & in_blob), *before[:2]
+
+    in_blob, _, was_in_blob, was_joined = recur(joining, dx=-1, initial=(False,) * 4)
     links.write(top, was_joined, when=opens)
+    blob_ended = was_in_blob & ~in_blob
 
     # A blob's facts wait on the stack, with where its group's first and last runs start below.
-    waiting = Memory(_stack_size(mask), (_FLAG, place, place, *kinds), cleared=False)
+    waiting = Memory(_stack_size(mask), (_FLAG, place, place, *kinds), distance=2, cleared=False)
     taken = waiting.read(top, when=continues & ~was_joined)
-    fresh = (starts, x, x, *merge((*(where(mask, each, 0) for each in own),), (*carried,)))
-
-    def both(early: Facts, late: Facts) -> Facts:
-        ends = where(early[0], early[1], late[1]), where(late[0], late[2], early[2])
-        return early[0] | late[0], *ends, *merge(early[3:], late[3:])
+    added = merge(taken[3:], merge((*(where(mask, each, 0) for each in own),), (*carried,)))
+    goes_on, count = where(inside(0, -1, mask), was_in_blob, False), len(taken)
 
     def gathering(before: Facts) -> Facts:
-        kept = (*(where(_before(in_blob), each, 0) for each in before),)
-        return both(taken, both(kept, fresh))
+        """The blob with this column, and then as it was without."""
+        had_run = where(goes_on, before[0], False)
+        leftmost = where(taken[0], taken[1], where(had_run, before[1], x))
+        rightmost = where(starts, x, where(had_run, before[2], taken[2]))
+        facts = map(partial(where, goes_on), merge(before[3:count], added), added)
+        return had_run | taken[0] | starts, leftmost, rightmost, *facts, *before[:count]
 
-    blob = recur(gathering, dx=-1, initial=(False, *[0] * (len(fresh) - 1)))
+    blob = recur(gathering, dx=-1, initial=(False, *[0] * (count - 1)) * 2)[count:]
     waiting.write(top, blob, when=blob_ended & was_joined)
 
-    goes_on, leftmost, rightmost, *facts = blob
+    has_run, leftmost, rightmost, *facts = blob
     complete = blob_ended & ~was_joined
-    writes = starts | complete & goes_on
+    writes = starts | complete & has_run
     marks[0].write(where(starts, x, leftmost), ~starts, when=writes)
     marked = (~starts, *(where(starts, 0, each) for each in facts))
     marks[1].write(where(starts, x, rightmost), marked, when=writes)
-    return upper, (*carried,), complete & ~goes_on, (*facts,)
+    return upper, (*carried,), complete & ~has_run, (*facts,)
 
 
 def connected_components(mask: Pixels, *, limit: int = 4096) -> Pixels:
@@ -133,8 +142,9 @@ def connected_components(mask: Pixels, *, limit: int = 4096) -> Pixels:
 
     A region is listed in the row after its last, so the list is in the order of their bottoms.
     """
-    padded = pad(mask != 0, (0, 1, 0, _MARGIN))
+    padded = pad(mask != 0, _PADDING)
     y, x = coordinates(padded)
+    x -= 1
     height, width = (bounds(side)[1] for side in frame_size(mask))
     row, column = UInt(height.bit_length()), UInt(width.bit_length())
     area = UInt((height * width).bit_length())
@@ -158,13 +168,13 @@ def hysteresis(weak: Pixels, strong: Pixels) -> Pixels:
     A pass downward finds the groups, and a pass upward tells each of them how its region ended.
     """
     height, width = frame_size(weak)
-    is_weak, is_strong = pad(record(weak=weak != 0, strong=strong != 0), (0, 1, 0, _MARGIN))
+    is_weak, is_strong = pad(record(weak=weak != 0, strong=strong != 0), _PADDING)
     runs, [seeded], *_ = _follow_groups(
         is_weak, (is_strong,), (_FLAG,), lambda a, b: (a[0] | b[0],)
     )
     mask, first, last, seeded = flip(record(**runs._asdict(), seeded=seeded), "y")
     y, x = canvas((height, width))
-    return sample(_settled(_Runs(mask, first, last), seeded), height - y, x)
+    return sample(_settled(_Runs(mask, first, last), seeded), height - y, x + 1)
 
 
 def _settled(runs: _Runs, seeded: Pixels) -> Pixels:

@@ -1,6 +1,6 @@
 """A core's AXI4-Lite registers: identity, status, and the settings that it runs with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
 from operator import or_
@@ -12,6 +12,7 @@ from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.axi import SLVERR, axi_lite
 from rasterloom.hdl.axi.bank import Bank
+from rasterloom.hdl.axi.results import Result
 from rasterloom.hdl.axi.settings import (
     DROPPED_BEATS,
     ENABLE,
@@ -57,6 +58,7 @@ class RegisterFile(wiring.Component):
     An access to no register, or a write that a register cannot take, gets SLVERR and changes
     nothing. `started` and `enabled` are the values of the registers `start` and `enable`, and
     `dropped_beats` adds up `dropped`, which has at most one beat a cycle from each of the `inputs`.
+    The `results` serve the read-only registers of their names.
     """
 
     bus: Any
@@ -75,8 +77,14 @@ class RegisterFile(wiring.Component):
     enabled: Signal
 
     def __init__(
-        self, registers: Sequence[Register], settings: Sequence[Setting], *, inputs: int = 0
+        self,
+        registers: Sequence[Register],
+        settings: Sequence[Setting],
+        *,
+        inputs: int = 0,
+        results: Mapping[str, Result] = {},
     ) -> None:
+        self._results = results
         self._map, by_name = registers, {each.name: each for each in registers}
         [faults] = by_name["irq_enable"].resets
         self._banks = {s.name: Bank(s) for s in settings if isinstance(s.reset, tuple)}
@@ -120,7 +128,7 @@ class RegisterFile(wiring.Component):
         for each in self._singles:
             values[each.name], active = _staged(m, each, applying)
             m.d.comb += self.settings[each.name].eq(active)
-        values |= {name: bank.read_data for name, bank in self._banks.items()}
+        values |= {name: each.read_data for name, each in {**self._banks, **self._results}.items()}
 
         busy = applying | Cat(bank.busy for bank in self._banks.values()).any()
         m.d.comb += [self.pending.eq(changed & ~hold), self.loading.eq(busy)]
@@ -141,7 +149,9 @@ class RegisterFile(wiring.Component):
         m.d.sync += self.clear.eq(Mux(written["status"], word, 0))
         for register in self._map:
             name = register.name
-            if bank := self._banks.get(name):
+            if result := self._results.get(name):
+                m.d.comb += result.index.eq(address[: register.index_bits])
+            elif bank := self._banks.get(name):
                 m.submodules[f"{name}_bank"] = bank
                 m.d.comb += [bank.index.eq(address), bank.write.eq(written[name])]
                 m.d.comb += [bank.write_data.eq(word), bank.load.eq(applying)]

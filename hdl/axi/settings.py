@@ -93,8 +93,12 @@ def register_map(
     identity: int,
     status: Mapping[str, str],
     extras: Collection[int] = (),
+    results: Mapping[str, int] = {},
 ) -> list[Register]:
-    """Every core's registers, those at the offsets in `extras`, single settings, and arrays."""
+    """Every core's registers, those at the offsets in `extras`, single settings, and arrays.
+
+    The `results` come last, and have so many words each.
+    """
     word, bits = range(1 << 32), range(1 << len(status))
     registers = [
         Register("id", 0x00, "read-only", identity, word, "checksum of the core's parameters"),
@@ -112,13 +116,16 @@ def register_map(
             name = f"core_{name}"
         registers.append(replace(extra, name=name))
     offset = FIRST_SETTING
-    for each in sorted(settings, key=lambda each: isinstance(each.reset, tuple)):
+    help = "what the latest frame gave on this output"
+    kept = [Setting(name, word, (0,) * words, help) for name, words in results.items()]
+    for each in (*sorted(settings, key=lambda each: isinstance(each.reset, tuple)), *kept):
         size = 4
         if isinstance(each.reset, tuple):  # aligned to its size, so that decoding needs no adder
             size <<= (len(each.reset) - 1).bit_length()
             offset = -(-max(offset, _FIRST_ARRAY) // size) * size
         facts = each.reset, each.values, each.help, each.fraction
-        registers.append(Register(each.name, offset, "read-write", *facts))
+        access: Any = "read-only" if each in kept else "read-write"
+        registers.append(Register(each.name, offset, access, *facts))
         offset += size
     return registers
 

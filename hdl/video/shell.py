@@ -16,6 +16,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from rasterloom.hdl.axi.registers import RegisterFile
+from rasterloom.hdl.axi.results import Readable, Result
 from rasterloom.hdl.axi.settings import Register, Setting
 from rasterloom.hdl.axi.top import Top, prefixed, top_signature
 from rasterloom.hdl.memory import MEMORY_FAULTS, MEMORY_PREFIX, FrameStore, Master, MemoryBus
@@ -76,7 +77,9 @@ class Shell(Top):
         skew: int,
         memory: MemoryBus | None = None,
         stores: Sequence[FrameStore] = (),
+        readable: Sequence[Readable] = (),
     ) -> None:
+        self._readable, self._results = readable, {each.name: Result(each) for each in readable}
         self._memory, self._stores, self._sides = memory, stores, sides
         self._circuit, self._inputs, self._outputs = circuit, inputs, outputs
         self._network = circuit if isinstance(circuit, Network) else None
@@ -96,6 +99,14 @@ class Shell(Top):
         self._join(m, framers)
         sources = self._sources(m)
         frames_done = [self._send(m, *each) for each in zip(self._outputs, sources, strict=True)]
+        for each in self._readable:
+            source = sources[self._outputs.index(each.port)]
+            m.submodules[f"{each.name}_result"] = result = self._results[each.name]
+            m.d.comb += [result.write.eq(source.valid & source.ready)]
+            m.d.comb += [result.last.eq(source.p.edges.right & source.p.edges.bottom)]
+            m.d.comb += [
+                result.pixel[c.name].eq(source.p.pixels[0][c.name]) for c in each.port.channels
+            ]
 
         start = Signal()
         abandon = Signal()
@@ -223,7 +234,7 @@ class Shell(Top):
                 m.d.comb += self._admit(m, framers, empty).enabled.eq(1)
             return Const(1), Const(0, len(self.status)), ~Const(0, len(self.status))
         m.submodules.registers = registers = RegisterFile(
-            self._registers, self._settings, inputs=len(framers)
+            self._registers, self._settings, inputs=len(framers), results=self._results
         )
         self.attach(m, "s_axil", registers.bus)
         admission = self._admit(m, framers, empty)

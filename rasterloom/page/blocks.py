@@ -7,6 +7,7 @@ from rasterloom.gen.backends.amaranth.pipeline import Pipeline
 from rasterloom.gen.core import Core, VideoCore
 from rasterloom.gen.job.core import JobCore
 from rasterloom.gen.stream_core import StreamCore
+from rasterloom.hdl.network import Network
 from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
@@ -54,11 +55,13 @@ def in_words(latency: Latency) -> str:
 
 
 def _blocks(name: str, stage: Any) -> list[Block]:
+    if isinstance(stage, Network):
+        return [block for each in stage.blocks.items() for block in _blocks(*each)]
     if isinstance(stage, Chain):
         named = ((f"{name}.{own}".lstrip("."), each) for own, each in stage.stages.items())
         return [block for each in named for block in _blocks(*each)]
     parts = vars(stage).values()
-    note = in_words(stage.latency)
+    note = in_words(getattr(stage, "latency", Latency(cycles=1)))
     if isinstance(stage, Pipeline):
         return [Block(name, "Pipeline", note, stage)]
     for queue in (each for each in (stage, *parts) if isinstance(each, Queue)):

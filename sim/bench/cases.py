@@ -13,7 +13,7 @@ from rasterloom.hdl.axi.settings import DROPPED_BEATS
 from rasterloom.hdl.memory import MEMORY_FAULTS
 from rasterloom.hdl.video.framing import FAULTS
 from rasterloom.sim.beats import Beats, Frame, to_frame
-from rasterloom.sim.bench.registers import register_steps
+from rasterloom.sim.bench.registers import register_steps, result_steps
 from rasterloom.sim.bench.sequences import (
     USUAL_HEIGHT,
     USUAL_WIDTH,
@@ -64,6 +64,7 @@ def cases(
     planned: list[Case] = []
     writers = _CASES.copy()
     writers["telling_frame_with_stalls"] = partial(_telling, telling_width)
+    writers["results_in_registers"] = _results_in_registers
     for index, (name, write) in enumerate(writers.items()):
         builder = SequenceBuilder(core, model, stimulus, np.random.default_rng([seed, index]))
         planned += _written(name, write, builder)
@@ -319,6 +320,16 @@ def _settings_between_camera_frames(a: SequenceBuilder) -> Steps:
         blanking = max(a.drain_cycles, _LONGEST_WRITE + a.drain_cycles - a.frame_cycles)
         yield from (_filmed(a, [first, second], blanking=blanking, is_settled=True), Write(hold, 0))
         yield from (before, a.expect(second), flagged())
+
+
+def _results_in_registers(a: SequenceBuilder) -> Steps:
+    for _ in range(2 * bool(a.core.results)):
+        yield from a.resize()
+        scene = a.scene()
+        yield from (a.send(scene), expected := a.expect(scene))
+        for name, readable in a.core.results.items():
+            frame = expected.frames[0][a.core.outputs.index(readable.port)]
+            yield from result_steps(a.core.registers[name], readable, frame)
 
 
 def _waiting_for_enable(a: SequenceBuilder) -> Steps:

@@ -1,8 +1,13 @@
-"""The case that tries every register of any core."""
+"""The steps that try every register of any core."""
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from rasterloom.gen.core import Core
+from rasterloom.hdl.axi.results import WORD_BITS, Readable
+from rasterloom.hdl.axi.settings import Register
+from rasterloom.sim.beats import Frame
 from rasterloom.sim.bench.steps import Read, Step, Write
 
 
@@ -23,3 +28,13 @@ def register_steps(core: Core) -> Iterator[Step]:
     if registers:
         nowhere = max(each.offset for each in registers if len(each.resets) == 1) + 4
         yield from (Read(nowhere, None), Write(nowhere, 0, refused=True))
+
+
+def result_steps(register: Register, readable: Readable, frame: Frame) -> Iterator[Step]:
+    """The register has the first, the last and the fullest cells of what a port has given."""
+    cells = frame.reshape(readable.cells, -1)
+    for cell in sorted({0, len(cells) - 1, *np.abs(cells).sum(1).argsort()[-4:].tolist()}):
+        parts = zip(cells[cell].tolist(), readable.channel_words, strict=True)
+        words = [value >> WORD_BITS * n for value, count in parts for n in range(count)]
+        for number, word in enumerate(words, cell * readable.cell_words):
+            yield Read(register.offset + 4 * number, word % (1 << WORD_BITS))

@@ -9,11 +9,20 @@ from rasterloom.gen.cores.vision.geometry import two_numbers
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.lang import Pixels, histogram, previous_frame
 from rasterloom.gen.options import option
+from rasterloom.gen.parameters import readable_option
 
 _MOST_TILES = 16  # along a side
 
 
-class HistogramParameters(VisionParameters):
+class _ReadableParameters(VisionParameters):
+    readable: bool = readable_option()
+
+    @classmethod
+    def adapted(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        return super().adapted(values) | {"readable": values["control"] != "none"}
+
+
+class HistogramParameters(_ReadableParameters):
     top: str = "histogram"
     unroll: int = unroll_option()
     bits: int = bits_option()
@@ -30,8 +39,9 @@ class EqualizeParameters(VisionParameters):
         return {"image": vision.equalize_hist(image)}
 
 
-class OtsuParameters(VisionParameters):
+class OtsuParameters(_ReadableParameters):
     top: str = "otsu"
+    clock: float = 130.0
     unroll: int = unroll_option()
 
     def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:

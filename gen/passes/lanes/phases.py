@@ -3,12 +3,23 @@
 from collections.abc import Sequence
 from math import prod
 
-from rasterloom.gen.ir import Expr, Range, any_of, divide_by, previous
+from rasterloom.gen.ir import Expr, Loop, Range, Register, any_of, divide_by, previous
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.ir.graph import named
 from rasterloom.gen.passes.folding import Folding
 
 Digits = tuple[int, ...]  # of the phase: those with which a value changes
+
+
+class SlowLoop:
+    """As a `Loop`, in a `register` that is written `when` a flag is set."""
+
+    def __init__(self, register: Register, when: Expr) -> None:
+        self._register, self._when, self.previous = register, when, register.previous
+
+    def close(self, value: Expr) -> Expr:
+        self._register.close(value, when=self._when)
+        return value
 
 
 class Phases:
@@ -47,6 +58,14 @@ class Phases:
         """How many times a delay line must move for such a value to wait a beat, and when."""
         first = min(own, default=len(self.digits))
         return prod(self.folding.radices[first:]), self.last(range(first))
+
+    def loop(self, bounds: Range, cycles: int) -> "Loop | SlowLoop":
+        """One that moves once in so many `cycles`, and so has them all. The last ends a beat."""
+        if cycles == 1:
+            return Loop(bounds)
+        is_due = self.number.bits(0) == (self.count - 1) % 2
+        assert cycles in (2, self.count)
+        return SlowLoop(Register(bounds, distance=cycles), self.step if cycles > 2 else is_due)
 
     def earlier(self, value: Expr, own: Digits, beats: int = 1) -> Expr:
         moves, when = self.period(own)

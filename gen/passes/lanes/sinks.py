@@ -3,12 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rasterloom.gen.ir import Expr, Loop, Range, Record, any_of, pack, sort, total, unpack, where
+from rasterloom.gen.ir import (
+    Expr,
+    Loop,
+    Range,
+    Record,
+    any_of,
+    pack,
+    sort,
+    total,
+    unpack,
+    where,
+)
 from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import COLUMNS, ROWS, Ranked
 from rasterloom.gen.passes.alignment import View
 from rasterloom.gen.passes.geometry import Pair
+from rasterloom.gen.passes.lanes.phases import Phases
 from rasterloom.gen.passes.lanes.raster import Lag, Raster
 from rasterloom.gen.passes.lanes.unrolling import Lanes
 
@@ -85,7 +97,7 @@ def ranking(image: Picture, ranked: Ranked, size: Pair, raster: Raster) -> list[
     offers = [[lane_, column, y, cost] for lane_, cost in best]
 
     places = []
-    for entry in _best_so_far(offers, fields, ranked.count, fresh):
+    for entry in _best_so_far(offers, fields, ranked.count, fresh, raster.phases):
         lane_, column, y, cost = unpack(entry, fields)
         value = bounds.hi - cost if ranked.largest else cost + bounds.lo
         found = zip((value, column * lanes + lane_, y), (0, -1, -1), strict=True)
@@ -94,10 +106,11 @@ def ranking(image: Picture, ranked: Ranked, size: Pair, raster: Raster) -> list[
 
 
 def _best_so_far(
-    offers: list[list[Expr]], fields: list[Range], count: int, fresh: Expr
+    offers: list[list[Expr]], fields: list[Range], count: int, fresh: Expr, phases: Phases
 ) -> list[Expr]:
-    """A list, sorted by the last field, with which sorted `offers` merge in a single cycle."""
-    loops = [Loop(Range.of_bits(sum(each.width for each in fields))) for _ in range(count)]
+    """A list, sorted by the last field, with which sorted `offers` merge in a single beat."""
+    word = Range.of_bits(sum(each.width for each in fields))
+    loops = [phases.loop(word, phases.count) for _ in range(count)]
     nothing = pack([0, 0, 0, fields[-1].hi], fields)
 
     def beats(offer: int, place: int) -> Expr:

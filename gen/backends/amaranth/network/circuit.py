@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import inf, prod
+from math import prod
 from typing import Any
 
 from amaranth.hdl import Cat, Const, Value
@@ -22,7 +22,7 @@ from rasterloom.gen.ir.records import layout_of
 from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.passes.dataflow import Dataflow, Flow, Step
 from rasterloom.gen.passes.network import INPUT_SIDES, Island
-from rasterloom.gen.passes.once import Derived, folded
+from rasterloom.gen.passes.once import Derived, folded, spare_cycles
 from rasterloom.hdl.memory.banks import FrameDelay, FrameQueue
 from rasterloom.hdl.memory.frames import element_of
 from rasterloom.hdl.network import Network
@@ -135,7 +135,7 @@ class Builder:
         island, [flow] = step.subject, step.ins
         roots = self._derived.taken_from([n for e in island.sinks for n in self._plan.values(e)])
         is_table = island.grid and island.grid.kind == "table"
-        cycles = self._plan.source.beats / flow.beats if flow.beats > 1 else inf
+        cycles = spare_cycles(self._plan.source.beats, flow.beats)
         return folded(roots, cycles) if is_table else (roots, 1)
 
     def _derive(self) -> None:
