@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from rasterloom.gen.core import VideoCore
 from rasterloom.hdl.stream.latency import Latency
@@ -35,7 +35,7 @@ class StreamCore(VideoCore):
     @property
     def latency(self) -> Latency:
         """From the last beat of a group, if that finds the core idle, to its result."""
-        return self.circuit.latency + Latency(cycles=StreamShell.LATENCY)
+        return Latency(cycles=StreamShell.LATENCY) + cast(Latency, self.circuit.latency)
 
     def period(self, height: int, width: int) -> int:
         return self.frame_cycles(height, width)

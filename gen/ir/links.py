@@ -15,6 +15,10 @@ from rasterloom.gen.ir.graph import Node, Op, Range, Source, reachable
 
 Combine: TypeAlias = Literal["sum", "min", "max"]
 INPUTS = "INPUTS"  # the kernel's own, as a source beside the links
+OWN_RESULTS = (
+    "this needs a whole frame of its own results; take it out of the recurrence or the memory's "
+    "loop, or use recur(step, frames=-1)"
+)
 
 
 @dataclass(eq=False)

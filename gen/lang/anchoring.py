@@ -61,10 +61,11 @@ def anchor_all(sinks: Sequence[Sent]) -> Geometry:
         values, geometry = anchored_outputs([(each.values, each.anchor) for each in own])
         for sink, anchored_values in zip(own, values, strict=True):
             sink.values = anchored_values
-        found = found if grid else geometry
-        least = [1, grid.sides[1].range.lo] if grid and grid.kind == "list" else None
-        least = least or (grid and [side.range.lo for side in grid.sides])
-        if least and any(map(lt, least, geometry.least_size)):
+        if not grid:
+            found = geometry
+            continue
+        least = 1 if grid.kind == "list" else grid.sides[0].range.lo, grid.sides[1].range.lo
+        if any(map(lt, least, geometry.least_size)):
             rows, columns = geometry.least_size
             raise DatapathError(
                 f"this needs an image of at least {columns}x{rows}, and its size may be "

@@ -29,19 +29,19 @@ from rasterloom.gen.backends.numpy.numbers import Array
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_field_name, check_identifier
-from rasterloom.gen.ir import DatapathError, Expr, Record, as_expr, leaves, symbols
-from rasterloom.gen.ir.frames import WHOLE, Anchor, Stage
-from rasterloom.gen.ir.graph import WIDEST_VALUE, Node, Op, described, node_budget, reachable
-from rasterloom.gen.ir.links import Link, Sent
+from rasterloom.gen.ir import DatapathError, Record, as_expr, leaves, symbols
+from rasterloom.gen.ir.frames import Stage
+from rasterloom.gen.ir.graph import Node, Op, described, node_budget, reachable
 from rasterloom.gen.lang import context
 from rasterloom.gen.lang.anchoring import anchor_all
 from rasterloom.gen.lang.axes import unstack
 from rasterloom.gen.lang.context import Trace, is_tracing, tracing
 from rasterloom.gen.lang.parameters import MOST_FOLD, KernelParameters, lanes_by_axis
 from rasterloom.gen.lang.pixels import Pixels
+from rasterloom.gen.lang.ports import laid_out, require_widths, sent_to_port, video_ports
 from rasterloom.gen.lang.probes import Probe, named
 from rasterloom.gen.lang.tables import placed, register_names, registers
-from rasterloom.gen.lang.types import Type, output_type
+from rasterloom.gen.lang.types import Type
 from rasterloom.gen.memory_port import on_chip_bits, page_setting, require_no_port, require_port
 from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters, technology_for
 from rasterloom.gen.passes.dataflow import Dataflow
@@ -54,7 +54,7 @@ from rasterloom.gen.progress import warn_once
 from rasterloom.hdl.axi.settings import Setting, settings_layout
 from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.stream.latency import Rate
-from rasterloom.hdl.video import Channel, VideoPort, pixel_of, video
+from rasterloom.hdl.video import VideoPort, pixel_of
 from rasterloom.hdl.video.shell import joined
 
 # Users name fields as they like, and those are looked up by index, never as attributes.
@@ -99,7 +99,7 @@ class Design:
         self.parameters, self.types = parameters, {n: t or usual for n, t in types.items()}
         self._schedule = Schedule(lanes_by_axis(inner.unroll, unrolled), inner.fold, strict)
         lanes = self._schedule.lanes.get("x", 1)
-        self.inputs = _ports("s_axis", {n: t.channels for n, t in self.types.items()}, lanes)
+        self.inputs = video_ports("s_axis", {n: t.channels for n, t in self.types.items()}, lanes)
         self._pixel = symbols(pixel_of(joined(self.inputs)), "pixel")
 
         arguments, self._resets = _images(self._pixel, self.types), dict[str, Any]()
@@ -122,13 +122,13 @@ class Design:
 
         for name in self.results:
             check_identifier(f"m_axis_{name}", "the port")
-        laid = {name: _laid_out(result, typed[name]) for name, result in self.results.items()}
+        laid = {name: laid_out(result, typed[name]) for name, result in self.results.items()}
         channels = {name: own for name, (own, _) in laid.items()}
-        sent = {n: _sent(self.results[n], own, trace.links) for n, (_, own) in laid.items()}
+        sent = {n: sent_to_port(self.results[n], own, trace.links) for n, (_, own) in laid.items()}
         links = used_links(sent.values(), trace.links)
         self._geometry = anchor_all([*sent.values(), *(e for link in links for e in link.roots)])
         self.network = Network(sent, links)
-        self.outputs = tuple(map(self._shaped, _ports("m_axis", channels, lanes)))
+        self.outputs = tuple(map(self._shaped, video_ports("m_axis", channels, lanes)))
         self._values = {
             port.name: Record(
                 **dict(zip((c.name for c in port.channels), own.values, strict=False))
@@ -316,7 +316,7 @@ class Design:
         if not memory:
             require_no_port(self.parameters)
         page = [page_setting(self.parameters, memory.bytes)] if memory else []
-        _require_widths(self.inputs, self.outputs, whole := (*settings, *page))
+        require_widths(self.inputs, self.outputs, whole := (*settings, *page))
         return whole
 
     def _memory_facts(self, memory: OffChip | None, rate: Rate) -> dict[str, Any]:
@@ -435,68 +435,6 @@ def _traced(
         with suppress(DatapathError), node_budget(MOST_NODES), tracing(parameters, as_then):
             released = {name: unstack(each) for name, each in body().items()}
             for each in released.values():
-                _laid_out(each, each)  # Refused if it is too wide for a port.
+                laid_out(each, each)  # Refused if it is too wide for a port.
             return results, released
     return results, results
-
-
-def _sent(result: Pixels, values: list[Expr], links: Sequence[Link]) -> Sent:
-    """What goes to a port. A list's has one more value, which says that items were lost."""
-    grid = result.grid if result.level is not None else None
-    if result.anchor and grid and grid.kind == "list":
-        if grid.largest[1] > 1 or result.anchor != Anchor(0, WHOLE, grid):
-            raise DatapathError(
-                "a port takes a list with one pixel for each item; emit() that one",
-                values[0].node.source,
-            )
-        values = [*values, *(each.results[0] for each in links if each.name == grid.key)]
-    return Sent(values, result.anchor, grid)
-
-
-def _laid_out(result: Pixels, typed: Pixels) -> tuple[tuple[Channel, ...], list[Expr]]:
-    """An output's channels and values. With no type, it gets the narrowest that holds `typed`."""
-    values: list[Expr] = [*result.values.flat]
-    if fields := result.fields:
-        pairs = zip(fields.values(), typed.values.flat, strict=True)
-        kinds = [output_type([v], kind) for kind, v in pairs]
-        offsets = np.cumsum([0, *(kind.bits for kind in kinds)]).tolist()
-        channels = tuple(
-            replace(kind.channels[0], name=own, offset=offset)
-            for own, kind, offset in zip(fields, kinds, offsets, strict=False)
-        )
-    else:
-        kind = output_type([*typed.values.flat], result.declared)[result.shape]
-        channels = kind.channels
-    return channels, [v.round(c.fraction) for v, c in zip(values, channels, strict=True)]
-
-
-def _beat_bits(ports: Sequence[VideoPort]) -> int:
-    """With each stream's marks of the frame's edges, and a flag."""
-    return sum(video(port.pixel, port.lanes).size + 1 for port in ports)
-
-
-def _require_widths(
-    inputs: Sequence[VideoPort], outputs: Sequence[VideoPort], settings: Sequence[Setting]
-) -> None:
-    """Each of these is one signal inside the core."""
-    widths = {
-        "a beat of the inputs has": _beat_bits(inputs),
-        "a beat of the outputs has": _beat_bits(outputs),
-        "the registers have": settings_layout(settings).size,
-    }
-    for what, bits in widths.items():
-        if bits > WIDEST_VALUE:
-            raise InputError(
-                f"{what} {bits:,} bits in all, and {WIDEST_VALUE:,} is the limit; "
-                "use fewer or narrower numbers"
-            )
-
-
-def _ports(
-    side: str, channels: Mapping[str, tuple[Channel, ...]], lanes: int
-) -> tuple[VideoPort, ...]:
-    """A side with one stream leaves it unnamed."""
-    return tuple(
-        VideoPort(name, f"{side}_{name}" if len(channels) > 1 else side, own, lanes)
-        for name, own in channels.items()
-    )

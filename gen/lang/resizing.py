@@ -46,7 +46,8 @@ def resize(image: Any, size: tuple[Any, Any], interpolation: Interpolation = "li
 
 def _ratio(old: Pixels, new: Pixels, fraction: int) -> Pixels:
     """Rounded up, so that a multiple that should be whole is not just under."""
-    return divide((old << fraction) + new - 1, new) / (1 << fraction)
+    ratio: Pixels = divide((old << fraction) + new - 1, new) / (1 << fraction)
+    return ratio
 
 
 def _progression(like: Pixels, axis: int, first: Any, step: Pixels, side: Pixels) -> Pixels:

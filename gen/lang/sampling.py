@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
+
 from rasterloom.gen import ir
 from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.ir.frames import AXES, Coordinate, frame_op
-from rasterloom.gen.ir.graph import described
-from rasterloom.gen.ir.links import Gather, Hold, Sent, read_by
+from rasterloom.gen.ir.graph import described, reachable
+from rasterloom.gen.ir.links import OWN_RESULTS, Gather, Hold, Sent, read_by
 from rasterloom.gen.lang.context import current, trace
 from rasterloom.gen.lang.linking import grid_of, linked, numbers, remade, sent
 from rasterloom.gen.lang.pixels import Pixels
@@ -74,14 +76,14 @@ def sample(
         inside = (row & column for row in (top, bottom) for column in (left, right))
         a, b, c, d = (
             ir.where(flag, tap.scaled(like.fraction), beyond)
-            for flag, tap in zip(inside, own if square else own * 4, strict=True)
+            for flag, tap in zip(inside, own if square else [*own] * 4, strict=True)
         )
         values.append(_between(_between(a, b, across), _between(c, d, across), down))
     found = remade(stored, values, asked.grid)
-    if square or (beyond and border == "constant"):
-        found.values.flat, found.declared, found.bits = values, None, None
-        found.fields = found.fields and dict.fromkeys(found.fields)
-    return found
+    if not square and not (beyond and border == "constant"):
+        return found
+    fields = stored.fields and dict.fromkeys(stored.fields)
+    return found.beside(np.array(values, object).reshape(stored.shape), fields=fields)
 
 
 class _Axis:
@@ -108,6 +110,10 @@ def _gathered(
     stored: Sent, asked: Sent, square: bool, in_order: bool
 ) -> tuple[Sequence[Expr], list[Sequence[Expr]]]:
     """What passes through, and the taps of each stored value."""
+    try:
+        reachable(stored.nodes + asked.nodes)
+    except DatapathError:  # A loop is still open.
+        raise DatapathError(OWN_RESULTS) from None
     held = {each.name for each in trace().links if isinstance(each, Hold)}
     if in_order and read_by(asked.nodes) - held:
         raise DatapathError("with in_order, y and x must follow from a canvas() and no image")

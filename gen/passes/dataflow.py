@@ -31,10 +31,8 @@ from rasterloom.gen.passes.geometry import Pair
 from rasterloom.gen.passes.network import Island, Network
 from rasterloom.hdl.video import beats_of
 
-Kind: TypeAlias = Literal[
-    *("blank", "fork", "join", "relane", "buffer", "remember", "gate", "island", "pick"),
-    *("accumulate", "list", "gather", "hold", "port"),
-]
+_Routing: TypeAlias = Literal["blank", "fork", "join", "relane", "buffer", "gate", "pick", "port"]
+Kind: TypeAlias = _Routing | Literal["island", "accumulate", "list", "gather", "remember", "hold"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from rasterloom.gen.ir.frames import Grid, Size
 from rasterloom.gen.ir.graph import Node, Op, reachable, rewrite
 from rasterloom.gen.ir.links import (
     INPUTS,
+    OWN_RESULTS,
     FrameDelay,
     Gather,
     Hold,
@@ -85,11 +86,7 @@ class Network:
         }
         for link in (self.links[name] for name in sorted(found - {INPUTS})):
             if link.name in path:
-                raise DatapathError(
-                    "this needs a whole frame of its own results; take it out of the recurrence, "
-                    "or use recur(step, frames=-1)",
-                    link.source,
-                )
+                raise DatapathError(OWN_RESULTS, link.source)
             waits = [self._waits(root, (*path, link.name)) for root in link.roots]
             found |= waits[-1] if isinstance(link, Gather) else set()
         return frozenset(found)

@@ -122,7 +122,8 @@ def phase(x: Any, y: Any, *, fraction: int = 2) -> Pixels:
 
 def transpose(tensor: Any, *axes: str) -> Pixels:
     """A buffer, to be stored with its axes in this order."""
-    stored: Pixels = tensor.astype(Buffer[type_of(tensor), *axes])
+    buffer: Any = Buffer
+    stored: Pixels = tensor.astype(buffer[type_of(tensor), *axes])
     return stored
 
 

@@ -54,7 +54,7 @@ def bayer_means(raw: Pixels, pattern: str, when: Any = True) -> Pixels:
 def automatic_gains(
     means: Pixels, brightness: Any, gains: Any, white_balance: Any, speed: Any
 ) -> Pixels:
-    """Each colour's gain, which moves by the share `speed` in each frame to what `means` ask for.
+    """Each colour's gain. A frame moves it by the share `speed` to what `means` ask for.
 
     With `white_balance` that makes them equal, and else it is `gains`. Unless the `brightness` is 0,
     all are then scaled so that green's mean is that.

@@ -42,7 +42,8 @@ def warp_affine(
     With `inverse` it maps the other way, and may be registers. See `remap` for `how`.
     """
     rows = matrix if inverse else np.linalg.inv([*matrix, (0, 0, 1)])[:2]
-    return remap(image, *_mapped(rows, size or frame_size(image)), **how)
+    x, y = _mapped(rows, size or frame_size(image))
+    return remap(image, x, y, **how)
 
 
 def warp_perspective(

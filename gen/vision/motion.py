@@ -7,6 +7,8 @@ from rasterloom.gen.lang import (
     Pixels,
     coarse_to_fine,
     divide,
+    maximum,
+    minimum,
     recur,
     saturate,
     stack,
@@ -66,7 +68,7 @@ def optical_flow_pyr_lk(
         return solved.clip(-reach, reach)
 
     def doubled(flow: Pixels) -> Pixels:
-        return (2 * flow).clip(-reach, reach)
+        return minimum(maximum(2 * flow, -reach), reach)
 
     flow: Pixels = coarse_to_fine(
         step, (before, after), kind[2], levels=levels, times=times, larger=doubled

@@ -68,7 +68,7 @@ def _starts(mask: Pixels) -> Pixels:
 
 def _stack_size(like: Pixels) -> int:
     """A bracket takes at least four columns."""
-    return 1 << (bounds(coordinates(like)[1])[1] // 4).bit_length()
+    return 1 << int(bounds(coordinates(like)[1])[1] // 4).bit_length()
 
 
 def _top(opens: Pixels, closes: Pixels) -> Pixels:

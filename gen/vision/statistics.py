@@ -143,7 +143,8 @@ def _in_whole_tiles(image: Pixels, grid: tuple[int, int]) -> tuple[Pixels, Any, 
 def _tiles(place: Pixels, side: Pixels) -> Pixels:
     """How many tiles of this `side` lie before a place."""
     per_pixel = divide((1 << _RECIPROCAL_BITS) + side - 1, side) / (1 << _RECIPROCAL_BITS)
-    return (place * per_pixel).round(_WEIGHT_BITS, "floor")
+    tiles: Pixels = place * per_pixel
+    return tiles.round(_WEIGHT_BITS, "floor")
 
 
 def _nearest(place: Pixels, side: Pixels, count: int) -> tuple[Pixels, Pixels, Pixels]:

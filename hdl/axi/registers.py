@@ -128,7 +128,8 @@ class RegisterFile(wiring.Component):
         for each in self._singles:
             values[each.name], active = _staged(m, each, applying)
             m.d.comb += self.settings[each.name].eq(active)
-        values |= {name: each.read_data for name, each in {**self._banks, **self._results}.items()}
+        values |= {name: bank.read_data for name, bank in self._banks.items()}
+        values |= {name: result.read_data for name, result in self._results.items()}
 
         busy = applying | Cat(bank.busy for bank in self._banks.values()).any()
         m.d.comb += [self.pending.eq(changed & ~hold), self.loading.eq(busy)]

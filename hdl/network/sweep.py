@@ -39,7 +39,8 @@ class Sweep(StreamBlock):
         follows = Signal()
         idle = Signal(self._idle, init=1)
         cell = Signal.like(o.p.cell)
-        edges, _ = position(m, *map(Const, self._size), 1, restart=~visits, step=o.ready)
+        rows, columns = map(Const, self._size)
+        edges, _ = position(m, rows, columns, 1, restart=~visits, step=o.ready)
         m.d.comb += [o.p[name].eq(self.i.p[name]) for name, _ in self.i.payload.shape()]
         m.d.comb += [o.p.real.eq(real), o.p.visits.eq(visits), o.p.follows.eq(follows)]
         m.d.comb += [o.p.cell.eq(cell), o.p.cell_edges.eq(edges)]

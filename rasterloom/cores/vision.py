@@ -140,7 +140,7 @@ def _entry(
     def inline(*_: Any) -> Record:
         raise DatapathError(f"inside a kernel, call {parameters.top} in rasterloom.vision")
 
-    golden = {"model": Remembering(step)} if model else {}
+    golden: dict[str, Any] = {"model": Remembering(step)} if model else {}
     return kernel_entry(
         parameters.top,
         design,

@@ -49,8 +49,8 @@ def run_network(
     sizes: dict[Grid | None, Pair] = {None: size}
     sizes |= {grid: size_of(grid.sides, given, size) for grid in network.grids}
     kept = [each for each in network.links.values() if isinstance(each, FrameDelay | Hold)]
-    for link in kept:
-        given |= _remembered(link, state.get(link.name), sizes)
+    for each in kept:
+        given |= _remembered(each, state.get(each.name), sizes)
 
     sent: dict[Sent, Array] = {}
     pending = [each for each in network.links.values() if each not in kept]

@@ -126,7 +126,7 @@ class WarpParameters(OptionalPortParameters, _SizedParameters):
             registers = super().checked(registers)
         except InputError:
             raise InputError(
-                "--matrix shrinks over 32 times, moves over 65,536 pixels or tilts too far; check it"
+                "--matrix shrinks over 32 times, moves 65,536 pixels or tilts too far; check it"
             ) from None
         is_affine = not any(registers["tilt"]) and registers["weight"] == (1,)
         return ({} if is_affine else {"perspective": True}) | values | registers

@@ -43,7 +43,7 @@ _SIDES = ("height", "width")
 _BACKLOG = 500  # beats with items; a list that comes in several lanes leaves in one
 
 
-def _pixel(ranges: Sequence[Range]) -> data.StructLayout:
+def _pixel(ranges: Sequence[Range]) -> Any:
     """Each field also holds zero, as a lane beyond a line's end does, and has at least one bit."""
     wide = (Range(min(lo, 0), max(hi, 1)) for lo, hi in ranges or [Range(0, 1)])
     return layout_of(numbered([Expr(Node(Op.INPUT, (), each)) for each in wide]))
@@ -384,7 +384,7 @@ class Builder:
             self._streams[step.outs[0]] = block.o
         else:
             layouts = _layout(asked), _layout(stored)
-            block, rams = gather.on_chip(link, stored, layouts, self._technology)
+            block, rams = gather.on_chip(link, stored, *layouts, self._technology)
             chain = Chain({"sequencer": block, "rams": rams}, settings=data.StructLayout({}))
             self._connect(kept, block.kept)
             self._through(step, self._add(step, "store", chain))

@@ -4,7 +4,6 @@ On the chip each lane has a copy. A square's four pixels come from four banks, w
 and the odd rows and beats. Off the chip, each pixel is stored with the other three of its square.
 """
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from typing import Any
@@ -29,10 +28,10 @@ _FEWEST_LINES, _MOST_LINES = 16, 2048
 
 
 def on_chip(
-    link: Gather, stored: Flow, layouts: Sequence[Any], technology: Technology
+    link: Gather, stored: Flow, asked: Any, kept: Any, technology: Technology
 ) -> tuple[StoreSequencer, Pipeline]:
-    """Two stages, for the requests and the image, which are video of these `layouts`."""
-    sequencer = StoreSequencer(*layouts, stored.largest, in_order=link.in_order)
+    """Two stages, for requests and an image that are video of the layouts `asked` and `kept`."""
+    sequencer = StoreSequencer(asked, kept, stored.largest, in_order=link.in_order)
     function = partial(_from_ram, link, stored)
     return sequencer, Pipeline(function, output_of(sequencer), technology=technology)
 
