@@ -7,6 +7,7 @@ Each of `CHECKS` is a program that tests the compiler itself. No hash can excuse
 PARTS = (
     "stereo",
     "kernels",
+    "vision",
     "buffers",
     "windows",
     "ad_census",

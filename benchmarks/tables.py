@@ -177,6 +177,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "patch_match_run_options": partial(options, CATALOGUE["patch-match"].run_options),
     "rectify_parameters": partial(options, CATALOGUE["rectify"].parameters, beyond=ImageParameters),
     "view_parameters": partial(options, CATALOGUE["view"].parameters, beyond=ImageParameters),
+    "isp_parameters": partial(options, CATALOGUE["isp"].parameters, beyond=ImageParameters),
     "view_run_options": partial(options, CATALOGUE["view"].run_options),
     **{
         f"{e.name}_parameters": partial(options, e.parameters, e.run_options, beyond=Parameters)

@@ -70,7 +70,7 @@ class Live(Harness):
         self._set_up = Sccb(ov7670.ADDRESS, script, clock_mhz=clock_mhz)
 
         outputs = zip(core.outputs, core.sizes_out(*p.frame), strict=True)
-        if not (pictures := [each for each in outputs if not each[0].per_frame]):
+        if not (pictures := [each for each in outputs if each[0].is_image]):
             raise InputError(f"{core.name} gives no picture for --output dvi; return an image")
         self._shown, size = pictures[0]
         self._screen = Screen(

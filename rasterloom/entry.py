@@ -56,8 +56,16 @@ class Device:
         """The parameters before the size of the frames is known."""
         return self._kind.resolve(self.chosen)
 
-    def takes(self, parameter: str) -> bool:
-        return parameter in self._kind.options()
+    def suited(self, natural: Mapping[str, Any], name: str) -> dict[str, Any]:
+        """Those of a file's `natural` parameters that the core has, and that were not chosen."""
+        options = self._kind.options()
+        own = {n: each for n, each in natural.items() if n in options and n not in self.chosen}
+        if "bits" in own and (limits := options["bits"].limits) and own["bits"] > limits[1]:
+            raise InputError(
+                f"{name} has {own['bits']}-bit samples, and this core takes up to {limits[1]}; "
+                "say with --bits how many are in use"
+            )
+        return own
 
     def advise(self, findings: Iterable[str]) -> None:
         """Warn of each, if that is wanted. If not, a generator of them does no work."""

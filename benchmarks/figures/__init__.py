@@ -1,7 +1,7 @@
 """The docs' tables of measured figures, from benchmarks/results/. Stale ones get a mark."""
 
 from benchmarks import PARTS
-from benchmarks.figures import ad_census, boards, compiler, motion, radio, stereo
+from benchmarks.figures import ad_census, boards, compiler, motion, radio, stereo, vision
 from benchmarks.ledger import load
 from benchmarks.markdown import explained, mark
 
@@ -38,5 +38,5 @@ def headline() -> str:
     return explained(text, general, small, large, *pairs, flow, patches)
 
 
-_SUBJECTS = (stereo, ad_census, motion, radio, compiler, boards)
+_SUBJECTS = (stereo, vision, ad_census, motion, radio, compiler, boards)
 FIGURES = (setup, headline, *(each for subject in _SUBJECTS for each in subject.FIGURES))

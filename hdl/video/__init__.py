@@ -73,6 +73,10 @@ class VideoPort:
     is_table: bool = False
 
     @property
+    def is_image(self) -> bool:
+        return not (self.per_frame or self.limit or self.is_table)
+
+    @property
     def pixel(self) -> data.StructLayout:
         """The channels as the circuit behind the port sees them."""
         return data.StructLayout({c.name: Shape(c.bits, c.signed) for c in self.channels})

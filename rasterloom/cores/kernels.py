@@ -1,6 +1,7 @@
 """The catalogue entry of any core that is written as a kernel, and its host code."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from math import prod
@@ -74,6 +75,7 @@ def kernel_entry(
     *,
     shapes: Mapping[str, tuple[int, ...]] | None = None,
     probing: Callable[[Sequence[int]], tuple[Designer, VideoEntry]] | None = None,
+    is_raw: bool = False,
     **rest: Any,
 ) -> VideoEntry:
     """An entry from `design(parameters)`. Unless given a model, the design on NumPy is its own."""
@@ -85,7 +87,7 @@ def kernel_entry(
         "stimulus": partial(_stimulus, design),
         "telling_width": lambda parameters: design(parameters).least_size[1] + 16,
         "run_options": KernelRunOptions,
-        "host": partial(_host, for_arrays, shapes or dict.fromkeys(inputs, ()), probing=probing),
+        "host": partial(_host, for_arrays, shapes or dict.fromkeys(inputs, ()), probing=probing, is_raw=is_raw),
         "throughput": pixel_rate,
     }
     return VideoEntry(name=name, inputs=inputs, **defaults | rest)
@@ -165,16 +167,25 @@ def _host(
     options: KernelRunOptions,
     device: VideoDevice,
     probing: Callable[[Sequence[int]], tuple[Designer, VideoEntry]] | None = None,
+    is_raw: bool = False,
 ) -> Product:
-    """`shapes` has each input's name, and the shape of a pixel if the kernel declares one."""
+    """`shapes` has each input's name, and the shape of a pixel if the kernel declares one.
+
+    A core that `is_raw` takes a mosaic as it is, and `--bayer` names its `pattern`.
+    """
+    if is_raw and options.bayer:
+        device.chosen = {"pattern": options.bayer, **device.chosen}
+        options = replace(options, bayer=None)
     footage = read_scenes(inputs, [*shapes], options, stacked=partial(_is_stack, shapes))
     first, name = _images(footage.first, shapes), footage.first.frames[0].name
-    natural = {n: each for n, each in natural_format(first).items() if device.takes(n)}
+    natural = device.suited(natural_format(first), name)
     design = designer(device.configure(first[0], name, **natural))
     height, width = first[0].shape[:2]
     design.require_size(height, width, name)
 
     def frames(scene: Scene) -> list[Frame]:
+        if is_raw and first[0].shape[2] > 1:
+            raise InputError(f"{name} is in colour, and so is no mosaic; give the raw samples")
         parts = zip(_images(scene, shapes), design.inputs, scene.frames, strict=True)
         return [
             to_frame(

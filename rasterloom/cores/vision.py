@@ -171,5 +171,5 @@ ENTRIES = [
     ),
     _entry(features.DistanceParameters, _distance, stimulus=partial(_mask, 0.9)),
     _entry(camera.BackgroundParameters, _background),
-    _entry(camera.IspParameters, for_bench={"curve_bits": 6}),
+    _entry(camera.IspParameters, for_bench={"curve_bits": 6}, is_raw=True),
 ]

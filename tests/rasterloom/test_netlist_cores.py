@@ -56,6 +56,13 @@ TRIALS = [
     job("scan"),
     job("scan-avg"),
     Trial("flow", FRAME | FLOW, "MULT18X18D"),
+    *(Trial(name, FRAME) for name in ("resize", "histogram", "fast", "components", "background")),
+    *(Trial(name, FRAME, case="smallest_frame") for name in ("warp", "canny", "distance")),
+    *(Trial(name, FRAME, case="one_frame_within_latency") for name in ("equalize", "otsu")),
+    Trial("clahe", FRAME | {"grid": 1}, case="one_frame_within_latency"),
+    Trial("hough", FRAME | {"angles": 4}),
+    Trial("orb", FRAME | {"levels": 1, "limit": 1}, case="one_frame_within_latency"),
+    Trial("isp", FRAME | {"curve_bits": 6}, case="one_frame_within_latency"),
     Trial("patch-match", {"patches": 3, "patch": 3, "angles": "0,90", "bits": 4}),
     Trial("rectify", FRAME | {"grid_step": 4, "rows": 4}, "MULT18X18D"),
     Trial("view", FRAME | {"disparities": 4, "color": "grey", "skew": 0}),
@@ -89,7 +96,7 @@ def test_the_netlist_equals_the_model(trial):
     result = rasterloom.simulate(entry, netlist=True, simulator="icarus", case=trial.case, **given)
     assert [case["failure"] for case in result.cases] == [None]
 
-    p = entry.parameters.resolve(given)
+    p = entry.parameters.resolve(entry.for_bench | given)
     text = entry.verilog(entry.generate(p)).text
     netlist = synthesise(text, p.top, TARGETS[p.target], alone=False) / "netlist.json"
     cells = json.loads(netlist.read_text())["modules"][p.top]["cells"].values()

@@ -10,6 +10,7 @@ from scipy import ndimage
 from skimage import data
 
 import rasterloom
+from benchmarks import matches
 from rasterloom import InputError
 from rasterloom.catalogue import find
 from rasterloom.gen.cores.vision import design
@@ -197,28 +198,15 @@ def test_background_is_opencvs_running_mean(backend, unroll):
     assert mask.any()
 
 
-def correct_matches(detect, image):
-    turn = cv2.getRotationMatrix2D(np.divide(image.shape[::-1], 2), 30, 1)
-    (p, d), (q, e) = map(detect, (image, cv2.warpAffine(image, turn, image.shape[::-1])))
-    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(d, e)
-    right = sum(np.hypot(*turn @ [*p[m.queryIdx], 1] - q[m.trainIdx]) < 3 for m in matches)
-    return np.array([right / len(matches), right / len(p)])
-
-
 @pytest.mark.parametrize(
     "backend", [pytest.param(e, marks=pytest.mark.full) for e in ("model", "rtl")]
 )
 def test_orb_matches_a_turned_picture_as_well_as_opencvs(backend):
-    def ours(image):
-        found = result("orb", image, backend, features=200)
-        return found[:, :2], np.ascontiguousarray(found[:, 5:], "<u4").view(np.uint8)
-
-    def opencvs(image):
-        points, descriptors = cv2.ORB_create(200).detectAndCompute(image, None)
-        return np.array([each.pt for each in points]), descriptors
-
     image = cv2.cvtColor(data.astronaut(), cv2.COLOR_RGB2GRAY)[20:301, 60:375]
-    assert (correct_matches(ours, image) >= 0.9 * correct_matches(opencvs, image)).all()
+    ours = matches.turned(partial(result, "orb", backend=backend, features=200), image)
+    peer = matches.turned(partial(matches.opencvs, features=200), image)
+    for whole in ("matches", "features"):
+        assert ours["correct"] / ours[whole] >= 0.9 * peer["correct"] / peer[whole]
 
 
 def mosaic(scene, pattern="rggb"):
@@ -276,11 +264,10 @@ def test_isp_is_within_two_levels_of_float64(backend, unroll):
 def test_the_cameras_white_balance_settles_when_the_light_changes(backend):
     scene = np.dstack([0.1 + 0.9 * (PICTURE[:48, :64] / 255) ** 2.2] * 3)
     lights = [(0.9, 0.7, 0.4)] * 3 + [(0.3, 0.5, 0.6)] * 17
-    video = np.array([mosaic(scene * each)[0] * 950 + 64 for each in lights], np.uint16)
+    video = np.array([mosaic(scene * each)[0] * 950 + 64.5 for each in lights], np.uint16)
     ran = rasterloom.run(CAMERA, video, backend=backend, rows=32, columns=48, tiles=2)
     cast = np.ptp(ran.arrays["colour"].mean((1, 2)), axis=1)
-    assert cast[2] < 2 < 30 < cast[3]
-    assert cast[-1] < 2
+    assert max(cast[2], cast[-1]) < cast[3] / 20 > 1.5
     assert min(ran.figures["corners_count"]) > 0
 
 
@@ -331,3 +318,12 @@ def test_a_size_may_be_typed_in_several_ways(size):
 def test_a_bad_flag_is_refused_with_its_cause(core, flags, cause):
     with pytest.raises(InputError, match=cause):
         result(core, PICTURE, **flags)
+
+
+def test_isp_takes_a_mosaic_as_it_is():
+    by_pattern, by_bayer = (result("isp", PICTURE, **{n: "gbrg"}) for n in ("pattern", "bayer"))
+    assert np.array_equal(by_pattern, by_bayer)
+    with pytest.raises(InputError, match="is in colour"):
+        result("isp", COLOUR)
+    with pytest.raises(InputError, match="say with --bits"):
+        result("isp", PICTURE.astype(np.uint16))

@@ -27,7 +27,8 @@ PYRAMID = {"method": "pyramid", "levels": 2, "median": 3, "smoothing": 1}
 SEARCH = {"disparities": 4, "unroll": 2}
 SMALL = {"sgm": SEARCH, "block_matcher": SEARCH | {"block": 3}}  # of the examples
 SMALL["inpaint"] = {"levels": 2, "times": 1, "clock": 20}
-LARGE = ("harris", "sgm", "block_matcher", "inpaint")
+SMALL["camera"] = {"rows": 6, "columns": 8, "tiles": 2, "clock": 20}
+LARGE = ("camera", "harris", "sgm", "block_matcher", "inpaint")
 PORT = {"axi_width": 64, "max_burst": 2, "address_bits": 24, "clock": 20}
 BUFFERS = {  # each with its axes
     name: PORT | dict.fromkeys(axes, 9)
@@ -57,6 +58,11 @@ DESIGNS = [
     ("flow", FLOW | {"method": "ridge", "smoothing": 3}),
     ("flow", FLOW | {"history": "memory", "wait_for_enable": True}),
     ("flow", FLOW | PYRAMID | {"wait_for_enable": True}),
+    *((name, FAST | FRAME) for name in ("histogram", "equalize", "otsu", "clahe", "canny")),
+    *((name, FAST | FRAME) for name in ("resize", "warp", "orb", "hough", "distance", "isp")),
+    *((name, FRAME) for name in ("components", "background")),
+    ("INTEGRAL", FRAME | {"unroll": 4}),  # the core; in lower case it is the example
+    ("fast", FAST | FRAME | {"unroll": 4, "limit": 3}),
     ("patch-match", {"patches": 6, "patch": 3, "angles": "0,45", "unroll": 2, "clock": 20}),
     ("rectify", FAST | {"width": 17, "height": 7, "grid_step": 4, "rows": 7}),
     ("view", FAST | FRAME | {"disparities": 8, "color": "grey"}),
@@ -72,7 +78,7 @@ DESIGNS = [
 
 def test_no_core_or_example_is_left_out():
     assert len(KERNELS) >= 7
-    assert {core for core, _ in DESIGNS} == {*CATALOGUE, *KERNELS}
+    assert {core.lower() for core, _ in DESIGNS} == {*CATALOGUE, *KERNELS}
 
 
 @pytest.mark.full

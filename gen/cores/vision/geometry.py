@@ -58,8 +58,6 @@ class _SizedParameters(VisionParameters):
                     raise InputError(f"--size {size} and {flag(name)} disagree; give one of them")
         return values
 
-    def reloaded(self, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        return super().reloaded(self.checked(given))
 
 
 class ResizeParameters(_SizedParameters):

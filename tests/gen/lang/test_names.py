@@ -86,11 +86,13 @@ def test_other_languages_words_give_valid_verilog_and_c(tmp_path):
     assert "%Warning" not in tools.require("verilator").run("--lint-only", verilog, cwd=tmp_path)
 
 
-MANUAL = (Path(__file__).parents[3] / "docs/kernels.md").read_text()
+DOCS = Path(__file__).parents[3] / "docs"
+MANUAL = (DOCS / "kernels.md").read_text()
+PAGES = MANUAL + "".join((DOCS / f"{name}.md").read_text() for name in ("frames", "vision"))
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL), ids=len)
+@pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", PAGES, re.DOTALL), ids=len)
 def test_each_kernel_of_the_manual_generates_as_written(code, tmp_path):
     (source := tmp_path / "manual.py").write_text(code)
     name = re.findall(r"^def (\w+)", code, re.MULTILINE)[-1]
