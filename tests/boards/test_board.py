@@ -152,6 +152,18 @@ def test_a_stereo_pair_comes_back_with_its_confidence(tmp_path):
     assert ran.arrays["measured"].any()
 
 
+@pytest.mark.full
+def test_lists_of_any_length_come_back(tmp_path):
+    _, top = top_of("icebreaker", "fast", width=24, height=12, limit=3)
+    (source := tmp_path / f"{top.name}.v").write_text(top.verilog.text)
+    video = np.zeros((3, 12, 24), np.uint8)
+    video[1, 5, 9] = video[2, 4::3, 4::4] = 200
+    with powered(compiled(source)) as board:
+        ran = rasterloom.run("fast", video, limit=3, **board)
+    assert ran.matches_model
+    assert ran.figures == {"corners_count": [0, 1, 3], "corners_overflow": [False, False, True]}
+
+
 def test_a_silent_board_or_a_missing_port_is_an_error(cli, monkeypatch):
     monkeypatch.setattr(link, "_GRACE_SECONDS", 0.01)
     Image.fromarray(PICTURE).save("a.png")

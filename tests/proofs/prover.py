@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 from amaranth.hdl import Module, Signal
@@ -103,8 +104,9 @@ def with_any_collision(verilog):
 
 
 def break_method(monkeypatch, owner, name, sound, broken):
-    """Give a class a copy of one of its methods, with a part of the source replaced."""
-    source, names = inspect.getsource(getattr(owner, name)), dict(vars(inspect.getmodule(owner)))
+    """Give a class or a module a copy of one of its functions, with a part replaced."""
+    function = getattr(owner, name)
+    source, names = inspect.getsource(function), dict(function.__globals__)
     assert source.count(sound) == 1
-    exec(f"if True:\n{source.replace(sound, broken)}", names)
+    exec(textwrap.dedent(source.replace(sound, broken)), names)
     monkeypatch.setattr(owner, name, names[name])

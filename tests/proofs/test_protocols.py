@@ -229,7 +229,7 @@ PROOFS = {
         "self.words - 2 - self._reserve",
         "self.words - 1 - self._reserve",
     ),
-    any_input: ("whole_frames", Framer, "_position", "rows == 2", "rows == 3"),
+    any_input: ("whole_frames", framing, "position", "rows == 2", "rows == 3"),
     good_frames: (
         "output_in_order",
         Shell,

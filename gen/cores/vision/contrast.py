@@ -33,6 +33,7 @@ class HistogramParameters(_ReadableParameters):
 
 class EqualizeParameters(VisionParameters):
     top: str = "equalize"
+    clock: float = 135.0
     unroll: int = unroll_option()
 
     def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
