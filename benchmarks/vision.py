@@ -19,7 +19,9 @@ VGA = "--width 640 --height 480"
 ROUTED = {
     **dict.fromkeys(("histogram", "equalize", "otsu", "integral", "clahe", "fast"), FULL_HD),
     **dict.fromkeys(("resize", "warp", "canny", "components", "distance", "background"), FULL_HD),
-    **{"isp": f"{FULL_HD} --bits 12", "orb": VGA, "hough": VGA},
+    "isp": f"{FULL_HD} --bits 12",
+    "orb": VGA,
+    "hough": VGA,
     "examples/camera.py:camera": FULL_HD,
 }
 # Vitis Vision's function, our design, and its published LUTs, block RAMs and multipliers.

@@ -34,9 +34,9 @@ def color_option(default: str, help: str) -> str:
     return option(default, help, choices=("rgb", "grey"), aliases={"gray": "grey", "mono": "grey"})
 
 
-def readable_option() -> bool:
+def readable_option(*, default: bool = False) -> bool:
     help = "tables and results of the frame are also read-only registers"
-    return option(False, help, added=True)
+    return option(default, help, added=True)
 
 
 class Parameters(Options):

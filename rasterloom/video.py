@@ -82,7 +82,7 @@ class VideoEntry(Entry):
         peak = sum(each.peak_bytes for each in core.stores) * core.parameters.clock * 1e6
         latency = core.wait_cycles(*size)
         cycles, short = core.period(*size), peak / (memory.bandwidth * 1e9)
-        free = Forecast(cycles, core.frame_cycles(*size), latency, peak)
+        free = Forecast(cycles, min(core.frame_cycles(*size), cycles), latency, peak)
         return (
             free._replace(cycles=ceil(cycles * short), limited_by="memory") if short > 1 else free
         )

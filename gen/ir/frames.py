@@ -345,9 +345,13 @@ def inside(detail: Inside) -> Expr:
     return Expr(Node(Op.FRAME, (), FLAG, detail, axes=axes))
 
 
+def is_list(grid: Grid | None) -> bool:
+    return grid is not None and grid.kind == "list"
+
+
 def is_item(grid: Grid | None) -> Expr:
     """Set at every pixel but those of a list's last row, which marks its end."""
-    return inside(Inside(ROWS, 1, 0)) if grid and grid.kind == "list" else as_expr(1)
+    return inside(Inside(ROWS, 1, 0)) if is_list(grid) else as_expr(1)
 
 
 def summed(terms: Sequence[Expr], *, columns: int) -> Expr:

@@ -23,6 +23,7 @@ from rasterloom.gen.errors import InputError
 LIBRARIES = {
     f"rasterloom.gen.{each}" for each in ("ir", "passes", "passes.lanes", "backends.amaranth")
 }
+_VISION = "rasterloom.gen.vision"
 _ANONYMOUS = ("<lambda>", "<genexpr>", "<listcomp>", "<dictcomp>")
 
 
@@ -102,11 +103,21 @@ def named(variable: str) -> Iterator[None]:
         yield
 
 
+def _place_of_mistake() -> str:
+    """The caller's line. One in the vision library gives way to the line that called that."""
+    frame, called = inspect.currentframe(), ""
+    assert frame is not None
+    while (frame := _outside_libraries(frame)).f_globals.get("__package__") == _VISION:
+        assert frame.f_back
+        frame, called = frame.f_back, f": in {frame.f_code.co_name}()"
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}{called}"
+
+
 class DatapathError(InputError):
     """A mistake in a datapath, reported at the line that made it."""
 
     def __init__(self, message: str, source: Source | None = None) -> None:
-        super().__init__(f"{source or Source.of_caller()}: {message}")
+        super().__init__(f"{source or _attributed.get() or _place_of_mistake()}: {message}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return InputError, self.args  # A worker's message has its line already.

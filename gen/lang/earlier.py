@@ -9,6 +9,7 @@ import numpy as np
 
 from rasterloom.gen.ir import DatapathError, Expr, Range, unpack
 from rasterloom.gen.ir.expr import FLAG, apply
+from rasterloom.gen.ir.frames import is_list
 from rasterloom.gen.ir.graph import Op, Part
 from rasterloom.gen.ir.links import FrameDelay, Hold, Link, Sent
 from rasterloom.gen.lang.elements import lift
@@ -28,7 +29,7 @@ class Earlier:
 
     def __init__(self, like: Pixels, ranges: Sequence[Range], initial: Any) -> None:
         is_image = isinstance(like.level, int)
-        if is_image and (not is_whole(like) or (like.grid and like.grid.kind == "list")):
+        if is_image and (not is_whole(like) or is_list(like.grid)):
             raise DatapathError(
                 "only a whole image, a table or a result can be kept for the next frame, and no "
                 "list; for a halved or `valid` image, use resize() or crop()"
@@ -58,10 +59,13 @@ class Earlier:
         rows, columns = grid.largest
         if callable(initial):
             return lift(initial(y, x) if rows > 1 else initial(x))
-        size = (rows, columns) if rows > 1 else (columns,)
-        if (start := lift(initial)).level is None and start.shape == (*size, *self._like.shape):
-            return start.reshape(rows * columns, *self._like.shape)[y * columns + x]
-        return start
+        start, cell = lift(initial), self._like.shape
+        if start.level is not None or start.ndim <= len(cell):
+            return start
+        size = (rows, columns, *cell)
+        if start.shape not in (size, size[rows == 1 :]):
+            raise DatapathError(f"initial= has the shape {start.shape}; give {size[rows == 1 :]}")
+        return start.reshape(rows * columns, *cell)[y * columns + x]
 
     def _or_initial(self, known: Pixels, stored: Pixels, start: Pixels) -> Pixels:
         like = self._like
@@ -110,11 +114,17 @@ def _cell(table: Pixels, index: Any) -> Pixels:
     """`table[index]`. A constant gives that cell of each row, at every cell of the row."""
     assert table.grid
     rows, columns = table.grid.largest
-    if isinstance(index, int):
+    if isinstance(index, int | np.integer):
         if not -columns <= index < columns:
             raise DatapathError(f"this table has the cells 0 to {columns - 1}, and no {index}")
-        return offset(table, 0, index % columns - coordinates(table)[1], border="replicate")
-    place = [single(n, "a table's index") for n in (index if type(index) is tuple else [0, index])]
+        return offset(table, 0, int(index) % columns - coordinates(table)[1], border="replicate")
+    parts = index if type(index) is tuple else (0, index)
+    if not any(isinstance(each, Pixels) and each.level is not None for each in parts):
+        raise DatapathError(
+            "a table's index is an image, or one constant column; for any other cell, "
+            "take frame_sum() of the table where its coordinates() are that cell's"
+        )
+    place = [single(each, "a table's index") for each in parts]
     if len(place) != 2 or (rows > 1 and type(index) is not tuple):
         raise DatapathError(f"a table of {rows} rows takes the index [row, column]")
     for at, side in zip(place, (rows, columns), strict=True):

@@ -69,6 +69,12 @@ def where(condition: Any, then: Any, otherwise: Any) -> Pixels:
     )
 
 
+def require(condition: object, message: str) -> None:
+    """Refuses the kernel with this `message`, unless a Python `condition` holds while tracing."""
+    if not condition:
+        raise DatapathError(message)
+
+
 def bounds(value: Any) -> tuple[Any, Any]:
     """The least and the most that any of a value's numbers can be, as Python's numbers."""
     (pixels := lift(value)).require_numbers()

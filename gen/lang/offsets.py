@@ -65,6 +65,7 @@ def inside(dy: Any, dx: Any, like: Any = None) -> Pixels:
         both.level, both.margins = level, common_margins([both, like])
         return both
     grid = None if like is None else like.grid
+    dy += dy > 0 and frames.is_list(grid)  # Its last row is the end marker.
     rows = Pixels(frames.inside(Inside(ROWS, dy, level)), level, grid=grid)
     return elementwise(lambda row, by: row & _in_row(by, rows), rows, dx, bits=1, folds=False)
 

@@ -200,13 +200,14 @@ class Pixels(NDArrayOperatorsMixin):
             return METHODS["buffer_index"](self, index)
         parts = index if isinstance(index, tuple) else (index,)
         by_pixel = any(isinstance(each, Pixels) for each in parts)
-        if self.is_table and (by_pixel or (isinstance(index, int) and not self.shape)):
+        too_many = not self.shape and any(each is not None and each is not ... for each in parts)
+        if self.is_table and (by_pixel or too_many):
             return METHODS["cell"](self, index)
         if isinstance(index, Pixels):
             return METHODS["index"](self, index)
         if by_pixel:
             raise DatapathError("a pixel can index only the first axis; write a[row][column]")
-        if not self.shape and any(each is not None and each is not ... for each in parts):
+        if too_many:
             raise OneValueError("a pixel has no index; use offset() or window() for its neighbours")
         try:
             return self.rearranged(self.values[index])

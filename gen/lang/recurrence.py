@@ -129,8 +129,11 @@ class _Trace:
         self._probes_before = len(trace().probes)
         # A shape spreads to one more of the state's values in each round.
         self._reshapings = len(self._initial) + 2
+        self._first_run()
+
+    def _first_run(self) -> None:
         try:
-            self._run([self._initial] * len(taps))
+            self._run([self._initial] * len(self._taps))
         except OneValueError as error:
             error.args = (f"{error}. If it is a tap, give initial= its shape, or add taps=",)
             raise
@@ -215,6 +218,13 @@ class _Trace:
 
 class _OverFrames(_Trace):
     """Each of the step's results may be of another size, or be a result of the frame."""
+
+    def _first_run(self) -> None:
+        """If the step needs an image and `initial` is none, it is of the inputs' size."""
+        try:
+            self._run([self._initial])
+        except OneValueError:
+            self._run([[each + Pixels(0, 0) for each in self._initial]])
 
     def _size(self) -> Any:
         return [(each.level, each.grid) for each in self._results]

@@ -104,5 +104,5 @@ def flip(image: Any, axis: Literal["x", "y"]) -> Pixels:
     height, width = frame_size(image)
     if axis == "x":
         return offset(image, 0, width - 1 - 2 * coordinates(image)[1], border="replicate")
-    y, x = canvas((height, width))
+    y, x = coordinates(image) if lift(image).is_table else canvas((height, width))
     return sample(image, height - 1 - y, x)

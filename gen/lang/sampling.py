@@ -23,7 +23,7 @@ Outside: TypeAlias = Literal["replicate", "constant"]
 def canvas(size: tuple[Any, Any]) -> tuple[Pixels, Pixels]:
     """The row and the column in a new image of this (height, width), made once for each frame.
 
-    A side may follow from registers and from `frame_size()`. One below 1 counts as 1.
+    A side may follow from registers and from `frame_size()`. It then counts as 1 at least.
     """
     grid = grid_of(size)
     largest = grid.largest if grid else current().frame

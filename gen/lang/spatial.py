@@ -19,6 +19,7 @@ from rasterloom.gen.ir.frames import (
     Margins,
     frame_op,
     is_item,
+    is_list,
 )
 from rasterloom.gen.ir.graph import require_budget
 from rasterloom.gen.lang.anchoring import anchored
@@ -77,7 +78,7 @@ def coordinates(like: Any = None) -> tuple[Pixels, Pixels]:
 def frame_size(like: Any = None) -> tuple[Pixels, Pixels]:
     """The height and width, which may change from frame to frame: the inputs', or an image's."""
     pixels = Pixels(0, 0) if like is None else lift(like)
-    if pixels.grid and pixels.grid.kind == "list":
+    if is_list(pixels.grid):
         raise DatapathError("a list's length is known only at its end; count with frame_sum()")
     anchor = Anchor(level_of(pixels), pixels.margins, pixels.grid)
     frozen = like is not None and current().control == "none"
@@ -185,6 +186,8 @@ def bordered(
 ) -> Pixels:
     """The `taps` of an image of so many `bits`, which lose `lost` if the border is `valid`."""
     before = taps.margins
+    if is_list(taps.grid) and (lost.bottom or (lost.top and border == "mirror")):
+        raise DatapathError("an item of a list can reach only earlier items, and with no mirror")
     if lost != WHOLE and border == "valid":
         top, left, bottom, right = map(operator.add, before[:4], lost[:4])
         taps.margins = Margins(top, left, bottom, right, mixed=before.mixed or taps.level != 0)
@@ -257,7 +260,7 @@ def _resampled(pixels: Pixels, steps: Sequence[object], change: int) -> Pixels:
 
 def _ranked(pixels: Pixels, count: int, *, largest: bool) -> Pixels:
     level_of(require_unnamed(pixels, "a ranking"))
-    if pixels.grid and pixels.grid.kind == "list":
+    if is_list(pixels.grid):
         raise DatapathError("a ranking takes an image or a table; rank the image before emit()")
     count = whole_number(count, "the number of places")
     if pixels.shape or not 1 <= count <= LARGEST_RANKING:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr
-from rasterloom.gen.ir.frames import WHOLE, Anchor, sides
+from rasterloom.gen.ir.frames import WHOLE, Anchor, is_list, sides
 from rasterloom.gen.ir.graph import Node, Op, reachable
 from rasterloom.gen.ir.links import (
     INPUTS,
@@ -41,7 +41,8 @@ class Flow:
 
     Attributes:
         names: those that the numbers have as inputs of a graph, if they are a source's.
-        forks: the sources that it holds up, and with them other streams, while it is not taken.
+        origins: the nearest blocks before it that can wait with a whole frame, by name.
+        forks: those origins whose other streams it holds up while it is not taken.
         is_free: it needs nothing of the frame that is coming in.
     """
 
@@ -156,8 +157,8 @@ class Dataflow:
     def _flow(self, values: Sequence[Expr], anchor: Anchor | None, lanes: int) -> Flow:
         size = sides(anchor, self._largest) if anchor else [as_expr(1)] * 2
         names = [each.node.detail for each in values if each.node.op is Op.INPUT]
-        is_list = bool(anchor and anchor.grid and anchor.grid.kind == "list")
-        return Flow([each.range for each in values], lanes, size, names, is_list=is_list)
+        listed = is_list(anchor.grid if anchor else None)
+        return Flow([each.range for each in values], lanes, size, names, is_list=listed)
 
     def _add(self, kind: Kind, ins: list[Flow], outs: list[Flow], *rest: Any, **more: Any) -> Step:
         self.steps.append(step := Step(kind, ins, outs, *rest, **more))
@@ -219,7 +220,7 @@ class Dataflow:
             out = replace(flow, ranges=own.ranges, sides=own.sides, names=(), is_list=own.is_list)
             out = out if sink.anchor else replace(out, lanes=1)
             outs.append(out.forked() if len(island.sinks) > 1 else out)
-        if lanes == 1 and not earlier and flow.names and self._only_picks(island):
+        if lanes == 1 and not earlier and island.sources and self._only_picks(island):
             self._offer(island, flow, len(outs))
             for sink, out in zip(island.sinks, outs, strict=True):
                 self._add("pick", [self._take(island)], [out], passed=self.values(sink))
@@ -237,8 +238,9 @@ class Dataflow:
     def _joined(self, island: Island, lanes: int) -> Flow:
         flows = [self._take(name) for name in self._direct[island]]
         if not flows:
-            blank = self._flow([], Anchor(0, WHOLE, island.grid), lanes)
-            return self._add("blank", [], [replace(blank, is_free=True)]).outs[0]
+            name = f"BLANK{len(self.steps)}"
+            blank = self._flow([as_expr(0)], Anchor(0, WHOLE, island.grid), lanes).decoupled(name)
+            return self._add("blank", [], [replace(blank, names=[name], is_free=True)]).outs[0]
         busy = [each for each in flows if not each.is_free]
         flows = [self._buffered(e) if e.forks and {*busy} - {e} else e for e in flows]
         flows = [self._in_lanes(each, lanes) for each in flows]
@@ -286,17 +288,14 @@ class Dataflow:
         out = replace(out, is_free=asked.is_free and stored.is_free)
         if link.in_order:
             out = replace(out, origins=stored.origins, forks=stored.forks)
-        elif not asked.origins:
-            out = out.decoupled(link.name)
         frames = 0 if link.in_order else 2
         return self._add("gather", [asked, stored], [out], link, frames, off_chip).outs[0]
 
     def _hold(self, link: Hold) -> None:
-        """It takes nothing until its readers are through, so it must not hold them up."""
+        """It takes nothing until its readers are through, so it must hold nothing else up."""
         flow, network = self._take(link.sent), self.network
-        gates = [e for e in self.steps if e.kind == "gate" and link in network.earlier(e.subject)]
-        is_own = any(each.subject is network.island_of[link.sent] for each in gates)
-        if link.cells and (is_own or any(each.ins[0].origins & flow.origins for each in gates)):
+        is_own = link in network.earlier(network.island_of[link.sent])
+        if link.cells and (is_own or flow.forks):
             flow = self._buffered(flow)
         elif is_own and not flow.forks:
             [flow] = self._add("fork", [flow], [replace(flow)]).outs

@@ -21,6 +21,7 @@ from rasterloom.gen.lang import (
     u8,
     where,
 )
+from rasterloom.gen.vision.checks import require_one_of
 
 _FACTOR_BITS = 14  # behind the point, of a factor that is given as a float
 _DEGREES = 180 / np.pi
@@ -93,13 +94,15 @@ def threshold(
     kind: Literal["binary", "binary_inv", "trunc", "tozero", "tozero_inv"] = "binary",
 ) -> Pixels:
     """What a pixel becomes depends on whether it is above `level`."""
-    above, otherwise = {
+    kinds = {
         "binary": (most, 0),
         "binary_inv": (0, most),
         "trunc": (level, image),
         "tozero": (image, 0),
         "tozero_inv": (0, image),
-    }[kind]
+    }
+    require_one_of(kinds, kind, "kind")
+    above, otherwise = kinds[kind]
     return saturate(where(image > level, above, otherwise), type_of(image))
 
 

@@ -21,6 +21,7 @@ from rasterloom.gen.lang import (
     window,
 )
 from rasterloom.gen.vision.arithmetic import factor, lut
+from rasterloom.gen.vision.checks import require_levels
 from rasterloom.gen.vision.colour import bayer_sites, demosaic
 
 GAIN = Fixed(16, 11, signed=False)
@@ -56,7 +57,7 @@ def automatic_gains(
 ) -> Pixels:
     """Each colour's gain. A frame moves it by the share `speed` to what `means` ask for.
 
-    With `white_balance` that makes them equal, and else it is `gains`. Unless the `brightness` is 0,
+    With `white_balance` that makes them equal, and else it is `gains`. Unless `brightness` is 0,
     all are then scaled so that green's mean is that.
     """
     green = where(brightness, brightness, means[1])
@@ -86,6 +87,7 @@ def isp(
 
     `bad_pixel` and `brightness` are shares of the full scale. See `automatic_gains` for the others.
     """
+    require_levels(raw)
     bits, curve = type_of(raw).bits, gamma_curve() if curve is None else curve
     mended = correct_bad_pixels(raw, factor(bad_pixel, 8) * (1 << bits))
     light = maximum(mended - black_level, 0).astype(UInt(bits))

@@ -19,6 +19,7 @@ from rasterloom.gen.lang import (
     u8,
     where,
 )
+from rasterloom.gen.vision.checks import require_grey, require_one_of
 
 _BITS = 12  # behind the point, of a matrix
 _LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601
@@ -88,6 +89,8 @@ def bayer_sites(raw: Pixels, pattern: str) -> tuple[Pixels, Pixels]:
 
     The `pattern` names the first two pixels of the first two rows, as "rggb" does.
     """
+    require_grey(raw)
+    require_one_of(("rggb", "grbg", "gbrg", "bggr"), pattern, "pattern")
     y, x = coordinates(raw)
     row, column = divmod(pattern.index("r"), 2)
     return y & 1 == row, x & 1 == column

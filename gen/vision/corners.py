@@ -19,6 +19,7 @@ from rasterloom.gen.lang import (
     window,
 )
 from rasterloom.gen.vision.arithmetic import factor
+from rasterloom.gen.vision.checks import require_grey, require_levels
 from rasterloom.gen.vision.filters import sobel
 
 # The circle of 16 pixels in a 7x7 window, clockwise from the top.
@@ -42,6 +43,7 @@ def fast_score(image: Pixels, threshold: Any) -> Pixels:
 
     A corner has nine neighbours in a row on its circle that are all brighter, or all darker.
     """
+    require_levels(image)
     ring = window(image, 7, border="replicate")[_RING_ROWS, _RING_COLUMNS]
     # Only one of the two can have nine, so a dark arc is looked for as a bright one's negative.
     is_bright = (ring > image).sum() > 8
@@ -63,6 +65,7 @@ def fast(image: Pixels, threshold: Any = 10, *, limit: int = 4096) -> Pixels:
 
 def corner_harris(image: Pixels, block: int = 3, k: Any = 0.04) -> Pixels:
     """Harris's response. It is OpenCV's times (4 * `block` * 255) ** 4, over 2 ** 20."""
+    require_grey(image)
     gx, gy = sobel(image, 1, 0), sobel(image, 0, 1)
     products = (each >> 4 for each in (gx * gx, gx * gy, gy * gy))
     xx, xy, yy = (window(each, block, border="mirror").sum() >> 2 for each in products)

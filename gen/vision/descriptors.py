@@ -40,6 +40,7 @@ from rasterloom.gen.lang import (
     wrap,
 )
 from rasterloom.gen.vision.arithmetic import factor, magnitude, phase
+from rasterloom.gen.vision.checks import require_grey, require_levels
 from rasterloom.gen.vision.corners import fast_score, non_max_suppression
 from rasterloom.gen.vision.filters import gaussian_blur
 
@@ -50,6 +51,7 @@ _WORD, _BITS = UInt(32), 256
 
 def lbp(image: Pixels) -> Pixels:
     """A bit for each neighbour that is no darker, clockwise from the top left, which is lowest."""
+    require_grey(image)
     ring = window(image, 3, border="replicate")[[0, 0, 0, 1, 2, 2, 2, 1], [0, 1, 2, 2, 2, 1, 0, 0]]
     return packbits(ring >= image).astype(u8)
 
@@ -59,6 +61,7 @@ def hog_cells(image: Pixels, cell: int = 8, bins: int = 9) -> Pixels:
 
     The result has a pixel for each `cell`, whose side is a power of two.
     """
+    require_grey(image)
     gx, gy = (correlate(image, e, border="replicate") for e in ([[-1, 0, 1]], [[-1], [0], [1]]))
     direction = (phase(gx, gy) * bins // 180) % bins
     sums = where(direction == np.arange(bins), magnitude(gx, gy), 0)
@@ -92,6 +95,7 @@ def orb(
     They are FAST corners on a pyramid: those whose score would have put them among so many
     `features` in the frame before. Each takes about 1,300 cycles once the frame has come.
     """
+    require_levels(image, 8)
     pyramid, level, own_y, is_inner = _stacked_levels(image, levels, scale)
     score = fast_score(pyramid, threshold)
     is_corner = non_max_suppression(score) & is_inner

@@ -25,6 +25,7 @@ from rasterloom.gen.lang import (
     window,
 )
 from rasterloom.gen.vision.arithmetic import factor
+from rasterloom.gen.vision.checks import require_grey
 from rasterloom.gen.vision.filters import sobel
 from rasterloom.gen.vision.regions import hysteresis
 
@@ -34,6 +35,7 @@ HOUGH_BITS = 20  # behind the point, of a sine or a cosine
 
 def canny_candidates(image: Pixels, low: Any, high: Any) -> tuple[Pixels, Pixels]:
     """The crests of |gx| + |gy| that are above the lower threshold, and those above the higher."""
+    require_grey(image)
     gx, gy = (sobel(image, dx, 1 - dx, border="replicate") for dx in (1, 0))
     length, slope = abs(gx) + abs(gy), _TAN_22_5 * abs(gx) >> 15
     around = window(length, 3, border="constant", value=0)
@@ -60,6 +62,7 @@ def hough_lines(
 
     A line is x cos(theta) + y sin(theta) = rho. Each pixel that is not zero takes a cycle an angle.
     """
+    require_grey(edges)
     height, width = (bounds(side)[1] for side in frame_size(edges))
     thetas = np.arange(angles) * np.pi / angles
     cos, sin = np.cos(thetas) / rho, np.sin(thetas) / rho
@@ -80,8 +83,9 @@ def hough_lines(
     around = [(0, -1), (-1, fixed(steps[:-1], 0)[angle]), (0, 1), (1, -fixed(steps[1:], 0)[angle])]
     before, above, after, below = (offset(votes, *e, border="constant", value=0) for e in around)
     is_peak = (votes > maximum(threshold, before, above)) & (votes >= maximum(after, below))
+    distance = (column + fixed(least, 0)[angle]) * factor(rho, HOUGH_BITS)
     line = record(
-        rho=(column + fixed(least, 0)[angle]) * factor(rho, 4),
+        rho=distance.round(4) if rho % 1 else distance,
         theta=saturate(angle * factor(180 / angles), Fixed(16, 8, signed=False)),
         votes=votes,
     )

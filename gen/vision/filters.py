@@ -23,6 +23,7 @@ from rasterloom.gen.lang import (
     window,
 )
 from rasterloom.gen.vision.arithmetic import factor, subtract
+from rasterloom.gen.vision.checks import require_one_of
 
 Border = Literal["replicate", "mirror", "constant", "valid"]
 _TAP_BITS = 10  # behind the point, of a Gaussian's taps
@@ -122,6 +123,7 @@ def morphology(
         "tophat": lambda: subtract(image, thick(thin(image))),
         "blackhat": lambda: subtract(thin(thick(image)), image),
     }
+    require_one_of(results, operation, "operation")
     return results[operation]()
 
 
@@ -146,6 +148,7 @@ def match_template(
     image: Pixels, template: Any, method: Literal["sqdiff", "ccorr", "sad"] = "sqdiff"
 ) -> Pixels:
     """The exact score at each place where the `template` lies wholly in the frame."""
+    require_one_of(("sqdiff", "ccorr", "sad"), method, "method")
     taps = window(image, template.shape, border="valid")
     terms = taps * template if method == "ccorr" else abs(taps - template)
     scores: Pixels = (terms**2 if method == "sqdiff" else terms).sum()

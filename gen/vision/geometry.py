@@ -1,11 +1,12 @@
 """Maps that reach anywhere in the frame. Beyond it is `value`, or the nearest pixel."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from rasterloom.gen.lang import Fixed, Pixels, canvas, divide, frame_size, sample, saturate, type_of
 from rasterloom.gen.vision.arithmetic import factor
+from rasterloom.gen.vision.checks import require_one_of
 
 Interpolation = Literal["nearest", "linear"]
 Border = Literal["constant", "replicate"]
@@ -24,6 +25,7 @@ def remap(
     value: int = 0,
 ) -> Pixels:
     """`image` at the places in two other images, rounded to its own type."""
+    require_one_of(get_args(Interpolation), interpolation, "interpolation")
     kind = _position(image) if interpolation == "linear" else Fixed(_WHOLE_BITS, 0)
     found = sample(image, saturate(y, kind), saturate(x, kind), border=border, value=value)
     return saturate(found, type_of(image))

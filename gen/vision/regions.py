@@ -36,6 +36,7 @@ from rasterloom.gen.lang import (
     where,
     wrap,
 )
+from rasterloom.gen.vision.checks import require_grey, require_one_of
 
 _FLAG = UInt(1)
 _MARGIN = 24  # blank columns, in whose time a row's last marks are written before its first is read
@@ -142,6 +143,7 @@ def connected_components(mask: Pixels, *, limit: int = 4096) -> Pixels:
 
     A region is listed in the row after its last, so the list is in the order of their bottoms.
     """
+    require_grey(mask)
     padded = pad(mask != 0, _PADDING)
     y, x = coordinates(padded)
     x -= 1
@@ -219,6 +221,8 @@ def distance_transform(
     mask: Pixels, metric: Literal["l1", "l2", "c"] = "l2", *, limit: int = 255
 ) -> Pixels:
     """How far each pixel is from one that is zero, up to `limit`, by OpenCV's 3x3 steps."""
+    require_grey(mask)
+    require_one_of(_CHAMFERS, metric, "metric")
     fraction = 8 * (metric == "l2")
     straight, diagonal = (fixed(each, fraction) for each in _CHAMFERS[metric])
     kind = Fixed(limit.bit_length() + fraction, fraction, signed=False)

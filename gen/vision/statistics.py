@@ -34,6 +34,7 @@ from rasterloom.gen.lang import (
     where,
 )
 from rasterloom.gen.vision.arithmetic import factor
+from rasterloom.gen.vision.checks import require_levels
 
 _FLOAT_BITS = 24  # of a float32's significand
 _SCORE_BITS = 56
@@ -47,6 +48,7 @@ def integral(image: Pixels) -> Pixels:
 
 def calc_hist(image: Pixels, bins: int = 256, *, mask: Any = True) -> Pixels:
     """A table of so many equal `bins` over the range of an unsigned type."""
+    require_levels(image)
     return histogram(image * bins >> type_of(image).bits, bins, when=mask)
 
 
@@ -65,6 +67,7 @@ def min_max_loc(image: Pixels) -> tuple[Pixels, Pixels]:
 
 def equalize_hist(image: Pixels) -> Pixels:
     """Spreads the levels so that each is equally common, with OpenCV's very roundings."""
+    require_levels(image, 8)
     below = cumsum(histogram(image, 256))
     darkest = recur(lambda first: where(first == 0, below, first), dx=-1)
     others = maximum(prod(frame_size(image)) - darkest, 0)
@@ -88,6 +91,7 @@ def _as_float(value: Pixels) -> Pixels:
 
 def otsu(image: Pixels) -> Pixels:
     """The threshold that sets the darker pixels farthest from the others, as a frame's result."""
+    require_levels(image, 8)
     counts, pixels = histogram(image, 256), prod(frame_size(image))
     most = bounds(pixels)[1]
     dark = cumsum(counts).within(0, most)
@@ -105,12 +109,13 @@ def clahe(image: Pixels, clip: Any = 40, grid: tuple[int, int] = (8, 8)) -> Pixe
 
     No level counts for over `clip` times the mean of a tile's. With 0 there is no such limit.
     """
+    require_levels(image, 8)
     counted, places, tile = _in_whole_tiles(image, grid)
     row, column = (_tiles(*each).round(mode="floor") for each in zip(places, tile, strict=True))
     area = tile[0] * tile[1]
     index, kind = (row * grid[1] + column, counted), UInt(bounds(area)[1].bit_length())
     counts = accumulate(index, 1, (prod(grid), 256), to=kind)
-    curves = previous_frame(_limited_curves(counts, area, clip), initial=lambda _, value: value)
+    curves = previous_frame(_limited_curves(counts, area, clip), initial=lambda *cell: cell[-1])
 
     (top, bottom, down), (left, right, across) = map(_nearest, coordinates(image), tile, grid)
     a, b, c, d = (curves[y * grid[1] + x, image] for y in (top, bottom) for x in (left, right))

@@ -87,7 +87,9 @@ def kernel_entry(
         "stimulus": partial(_stimulus, design),
         "telling_width": lambda parameters: design(parameters).least_size[1] + 16,
         "run_options": KernelRunOptions,
-        "host": partial(_host, for_arrays, shapes or dict.fromkeys(inputs, ()), probing=probing, is_raw=is_raw),
+        "host": partial(
+            _host, for_arrays, shapes or dict.fromkeys(inputs, ()), probing=probing, is_raw=is_raw
+        ),
         "throughput": pixel_rate,
     }
     return VideoEntry(name=name, inputs=inputs, **defaults | rest)

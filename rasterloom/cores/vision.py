@@ -59,7 +59,8 @@ def _warp(p: geometry.WarpParameters, image: Frame, _: State) -> list[Frame]:
 
 
 def _histogram(p: contrast.HistogramParameters, image: Frame, _: State) -> list[Frame]:
-    return [np.bincount(image.ravel(), minlength=1 << p.bits)[None, :, None]]
+    bins = image.ravel().astype(int) * p.cells >> p.bits
+    return [np.bincount(bins, minlength=p.cells)[None, :, None]]
 
 
 def _equalize(_: Any, image: Frame, state: State) -> list[Frame]:
@@ -103,7 +104,8 @@ def _components(p: features.ComponentsParameters, mask: Frame, _: State) -> list
 
 def _hough(p: features.HoughParameters, edges: Frame, _: State) -> list[Frame]:
     lines = golden_features.hough(edges[..., 0], p.threshold, p.rho, p.angles)
-    lines[:, 0] *= round(p.rho * 16) if p.rho % 1 else int(p.rho)
+    distances = lines[:, 0] * round(p.rho * 2**20)
+    lines[:, 0] = distances + 2**15 >> 16 if p.rho % 1 else distances >> 20
     lines[:, 1] = lines[:, 1] * round(180 / p.angles * 2**14) + 32 >> 6
     return [as_list(lines, p.limit)]
 

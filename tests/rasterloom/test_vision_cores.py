@@ -185,6 +185,27 @@ def test_hough_and_distance_keep_to_their_bounds(backend):
     assert (abs(result("distance", ~EDGES, backend) - peer) <= 0.002 * peer).all()
 
 
+@pytest.mark.parametrize("backend", ["model", pytest.param("rtl", marks=pytest.mark.full)])
+def test_hough_gives_distances_in_pixels_at_any_step(backend):
+    line = np.zeros((8, 128), np.uint8)
+    line[:, 100] = 255
+    [(rho, _, _)] = result("hough", line, backend, threshold=5, rho=0.3, angles=2)
+    assert abs(rho - 100) < 0.15
+
+
+def test_clahe_takes_a_single_tile():
+    peer = cv2.createCLAHE(40, (1, 1)).apply(PICTURE)
+    found = design(find("clahe").parameters.resolve({"grid": "1x1"})).of_still([PICTURE[..., None]])
+    assert abs(found[0][..., 0] - peer).max() <= 1
+
+
+@pytest.mark.parametrize("backend", ["model", pytest.param("rtl", marks=pytest.mark.full)])
+def test_histogram_puts_deep_pixels_in_bins(backend):
+    deep = PICTURE.astype(np.uint16) * 257
+    peer = cv2.calcHist([deep], [0], None, [100], [0, 65536]).ravel()
+    assert np.array_equal(result("histogram", deep, backend, bits=16, bins=100), peer)
+
+
 @pytest.mark.parametrize(("backend", "unroll"), BACKENDS)
 def test_background_is_opencvs_running_mean(backend, unroll):
     video = np.array([np.roll(PICTURE[:31, :45], n // 4, 1) for n in range(24)])

@@ -11,6 +11,7 @@ import pytest
 from scipy import ndimage
 from skimage import data, feature
 
+from rasterloom import InputError
 from rasterloom import kernel as rk
 from rasterloom import vision as v
 from rasterloom.kernel import Buffer, Fixed, i16, u8
@@ -357,6 +358,28 @@ def test_the_arithmetic_works_on_buffers():
     ):
         assert np.array_equal(found, expected)
     assert np.array_equal(product(A, B.T), A.astype(int) @ B.T + 5)
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda a: v.otsu(a * 4), r"in otsu\(\): this takes whole numbers in 0..255, not 0..1020"),
+        (lambda a: v.calc_hist(a - 128), r"in calc_hist\(\): .*not -128..127"),
+        (lambda a: v.clahe(a / 2), r"in clahe\(\): this takes whole numbers"),
+        (lambda a: v.fast(v.merge(a, a, a)), r"in fast\(\): this takes one channel"),
+        (lambda a: v.canny(v.merge(a, a, a), 1, 2), r"in canny\(\): this takes one channel"),
+        (lambda a: v.warp_affine(a, np.eye(2, 3), interpolation="cubic"), "'cubic' is unknown"),
+        (lambda a: v.match_template(a, A[:2, :2], "ccoeff"), "'ccoeff' is unknown"),
+        (lambda a: v.threshold(a, 3, kind="otsu"), "'otsu' is unknown"),
+        (lambda a: v.morphology(a, "shut"), "'shut' is unknown"),
+        (lambda a: v.distance_transform(a, "l3"), "'l3' is unknown"),
+        (lambda a: v.demosaic(a, "rgbg"), "'rgbg' is unknown"),
+        (lambda a: v.threshold(a, v.otsu(a)), r"in threshold\(\): .*use previous_frame"),
+    ],
+)
+def test_a_mistake_is_refused_at_the_line_that_called_the_library(function, cause):
+    with pytest.raises(InputError, match=rf"test_vision_library.py:\d+: .*{cause}"):
+        rk.kernel(function)(A)
 
 
 TESTED_AS_CORES = {"accumulate_weighted", "background", "gamma_curve", "isp", "orb"}

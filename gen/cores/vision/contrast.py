@@ -7,15 +7,15 @@ from rasterloom.gen import vision
 from rasterloom.gen.cores.vision import VisionParameters, bits_option, unroll_option
 from rasterloom.gen.cores.vision.geometry import two_numbers
 from rasterloom.gen.errors import InputError
-from rasterloom.gen.lang import Pixels, histogram, previous_frame
+from rasterloom.gen.lang import Pixels, previous_frame
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import readable_option
+from rasterloom.gen.parameters import LARGEST_SIDE, readable_option
 
 _MOST_TILES = 16  # along a side
 
 
 class _ReadableParameters(VisionParameters):
-    readable: bool = readable_option()
+    readable: bool = readable_option(default=True)
 
     @classmethod
     def adapted(cls, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -26,9 +26,14 @@ class HistogramParameters(_ReadableParameters):
     top: str = "histogram"
     unroll: int = unroll_option()
     bits: int = bits_option()
+    bins: int = option(256, "equal bins, if there are so many values", limits=(2, LARGEST_SIDE))
+
+    @property
+    def cells(self) -> int:
+        return min(self.bins, 1 << self.bits)
 
     def outputs(self, image: Pixels, registers: Mapping[str, Any]) -> Mapping[str, Pixels]:
-        return {"counts": histogram(image, 1 << self.bits)}
+        return {"counts": vision.calc_hist(image, self.cells)}
 
 
 class EqualizeParameters(VisionParameters):

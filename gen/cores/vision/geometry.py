@@ -59,7 +59,6 @@ class _SizedParameters(VisionParameters):
         return values
 
 
-
 class ResizeParameters(_SizedParameters):
     top: str = "resize"
     interpolation: str = option(

@@ -161,7 +161,38 @@ def smoothed(image: u8):
     return rk.recur(lambda before: (before + counts) >> 1, frames=-1), counts[image >> 6]
 
 
+def changed_by_hand(image, state):
+    counts = np.bincount(image.ravel() >> 5, minlength=8)
+    before, state["counts"] = state.get("counts", np.zeros(8, int)), counts
+    return (counts - before)[image >> 5]
+
+
+@rk.kernel(reference=changed_by_hand)
+def changed(image: u8):
+    """The reader of the earlier table waits for this frame's too."""
+    counts = rk.histogram(image >> 5, 8)
+    return counts[image >> 5] - rk.previous_frame(counts)[image >> 5]
+
+
+def recalled_by_hand(image, state):
+    before, state["image"] = state.get("image", 0 * image), image.astype(int)
+    state["wide"] = (
+        ndimage.maximum_filter(state.get("wide", 0 * state["image"]), (1, 3)) + image
+    ) // 2
+    return before[::-1].astype(int) - image, state["wide"]
+
+
+@rk.kernel(reference=recalled_by_hand)
+def recalled(image: u8):
+    """An island that reads only the frame before, and a window on a constant `initial`."""
+    wide = rk.recur(
+        lambda b: (rk.window(b, (1, 3), border="replicate").max() + image) >> 1, frames=-1
+    )
+    return rk.flip(rk.previous_frame(image), "y") - image, wide
+
+
 KERNELS = [tables, spread, trail, level, framed, turned, displaced, bright, beside, seen, smoothed]
+KERNELS += [changed, recalled]
 each_kernel = pytest.mark.parametrize("kernel", KERNELS, ids=lambda each: each.name)
 
 
@@ -206,6 +237,42 @@ def test_the_circuit_passes_a_case_with_stalls(kernel):
 )
 def test_the_circuit_passes_the_whole_bench(kernel, given):
     assert failures(kernel, simulator="verilator", **given) == {}
+
+
+def random_network(seed):
+    """Images that part, wait in stores and tables, and meet again."""
+
+    def network(image: u8):
+        rng, images = np.random.default_rng(seed), [image]
+
+        def pick(among):
+            return among[rng.integers(len(among))]
+
+        tables = [rk.histogram(image >> 3, 32)]
+        ways = [
+            lambda: pick(images) ^ pick(images),
+            lambda: rk.flip(pick(images), "y"),
+            lambda: rk.crop(pick(images), 1, 1, rk.frame_size()),
+            lambda: rk.previous_frame(pick(images)),
+            lambda: pick(tables)[pick(images) & 31],
+            lambda: rk.previous_frame(pick(tables))[pick(images) & 31],
+            lambda: rk.previous_frame(rk.frame_sum(pick(images))) + pick(images),
+        ]
+        for _ in range(5):
+            images.append(rk.wrap(pick(ways)(), u8))
+            tables.append(
+                rk.histogram(pick(images) & 31, 32) if rng.integers(2) else pick(tables) + 1
+            )
+        return images[-1] + images[-2] + images[-3], pick(images) + image, tables[-1]
+
+    return rk.kernel(network, clock=40)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("seed", range(6))
+def test_a_random_network_does_not_deadlock(seed):
+    given = {"width": 9, "height": 7, "simulator": "icarus", "case": "random_input_and_stalls"}
+    assert failures(random_network(seed), **given) == {}
 
 
 def test_one_picture_is_shown_as_often_as_the_kernel_needs():
@@ -318,6 +385,9 @@ def backwards(image: u8):
         (lambda a: rk.recur(lambda b: b + a, frames=-1), "grows past 60 bits"),
         (lambda a: rk.recur(lambda b: a, frames=-2), "takes frames=-1"),
         (lambda a: rk.recur(lambda b: rk.flip(a ^ b, "y"), dx=-1), "a whole frame of its own"),
+        (lambda a: rk.window(rk.emit(a, when=a), (3, 1)).min(), "only earlier items"),
+        (lambda a: rk.accumulate((a, a), 1, (2, 2))[1, 0], "an image, or one constant column"),
+        (lambda a: rk.previous_frame(rk.histogram(a, 4), initial=[1, 2, 3]), r"give \(4,\)"),
         (read_early, "written 1 pixels before, under its distance"),
         (read_unwritten, "was not written"),
         (written_twice, "has one write"),

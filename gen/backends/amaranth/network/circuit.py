@@ -320,9 +320,7 @@ class Builder:
     def _island(self, step: Step) -> None:
         [flow], (roots, phases) = step.ins, self._graphs[step]
         layout, (settings, sides) = _layout(flow), self._size(flow)
-        # A blank frame's pixel has one field, which nothing reads.
-        fields = leaves(symbols(pixel_of(layout), "pixel"))[::-1]
-        inputs = dict(zip(reversed(flow.names), fields, strict=False))
+        inputs = dict(zip(flow.names, leaves(symbols(pixel_of(layout), "pixel")), strict=True))
 
         def renamed(node: Node, _: Node) -> Node:
             return narrow(inputs[node.detail], node.range).node if node.op is Op.INPUT else node
