@@ -17,8 +17,9 @@ import numpy as np
 from loky import cpu_count
 
 from rasterloom.gen.backends.amaranth.chaining import chained, needs_of
-from rasterloom.gen.backends.amaranth.network.circuit import Builder, needs
+from rasterloom.gen.backends.amaranth.network.circuit import Builder
 from rasterloom.gen.backends.amaranth.network.core import NetworkCore
+from rasterloom.gen.backends.amaranth.network.layouts import needs
 from rasterloom.gen.backends.amaranth.network.timing import Timing
 from rasterloom.gen.backends.amaranth.offchip import OffChip
 from rasterloom.gen.backends.amaranth.stencil import Schedule

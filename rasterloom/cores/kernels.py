@@ -113,7 +113,7 @@ def entry_of(kernel: Kernel) -> VideoEntry:
     shapes = {
         name: kernel.types[name].shape if name in kernel.types else () for name in kernel.inputs
     }
-    golden = (
+    golden: dict[str, Any] = (
         {"model": Remembering(partial(reference_frames, kernel, kernel.reference))}
         if kernel.reference
         else {}

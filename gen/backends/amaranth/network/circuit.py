@@ -8,13 +8,13 @@ from typing import Any
 from amaranth.hdl import Cat, Const, Value
 from amaranth.lib import data, stream
 
-from rasterloom.gen.backends.amaranth.chaining import chained, needs_of, numbered
+from rasterloom.gen.backends.amaranth.chaining import chained, numbered
 from rasterloom.gen.backends.amaranth.network import gather
 from rasterloom.gen.backends.amaranth.network.accumulator import accumulator
-from rasterloom.gen.backends.amaranth.offchip import Need, OffChip
+from rasterloom.gen.backends.amaranth.network.layouts import flow_layout, pixel_for
+from rasterloom.gen.backends.amaranth.offchip import OffChip
 from rasterloom.gen.backends.amaranth.stencil import Schedule, stencil
-from rasterloom.gen.errors import InputError
-from rasterloom.gen.ir import Expr, Range, frames, leaves, symbols
+from rasterloom.gen.ir import Expr, frames, leaves, symbols
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.graph import Node, Op, attributed_to, rewrite
 from rasterloom.gen.ir.links import Hold as HoldLink
@@ -24,7 +24,6 @@ from rasterloom.gen.passes.dataflow import Dataflow, Flow, Step
 from rasterloom.gen.passes.network import INPUT_SIDES, Island
 from rasterloom.gen.passes.once import Derived, folded, spare_cycles
 from rasterloom.hdl.memory.banks import FrameDelay, FrameQueue
-from rasterloom.hdl.memory.frames import element_of
 from rasterloom.hdl.network import Network
 from rasterloom.hdl.network.blank import Blank
 from rasterloom.hdl.network.branching import Fork, Join
@@ -36,38 +35,11 @@ from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.layouts import places
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.stream.skid import SkidBuffer
-from rasterloom.hdl.video import VideoPort, beats_of, pixel_of, video
+from rasterloom.hdl.video import VideoPort, pixel_of, video
 from rasterloom.hdl.video.position import frame_ends
 
 _SIDES = ("height", "width")
 _BACKLOG = 500  # beats with items; a list that comes in several lanes leaves in one
-
-
-def _pixel(ranges: Sequence[Range]) -> Any:
-    """Each field also holds zero, as a lane beyond a line's end does, and has at least one bit."""
-    wide = (Range(min(lo, 0), max(hi, 1)) for lo, hi in ranges or [Range(0, 1)])
-    return layout_of(numbered([Expr(Node(Op.INPUT, (), each)) for each in wide]))
-
-
-def _layout(flow: Flow) -> data.StructLayout:
-    return video(_pixel(flow.ranges), flow.lanes)
-
-
-def needs(plan: Dataflow) -> list[Need]:
-    """What it keeps in off-chip memory."""
-    islands = (step.subject for step in plan.steps if step.kind == "island")
-    found = [need for each in islands for need in needs_of(each.roots)]
-    if len({(each.stage, bool(each.aside)) for each in found}) < len(found):
-        raise InputError("two islands would each need this coarse_to_fine(); store its result once")
-    for step in (each for each in plan.steps if each.off_chip):
-        flow, taps = step.ins[-1], 4 if step.kind == "gather" and step.subject.square else 1
-        pixel = _pixel([each for each in flow.ranges for _ in range(taps)])
-        height, width = flow.largest
-        if step.kind == "gather":  # Its rows are whole lines of the cache.
-            line = max(gather.LONGEST_LINE * 8 // element_of(pixel).storage, 1)
-            width = beats_of(width, line) * line
-        found.append(Need(step, 0, pixel, flow.lanes, (height, width)))
-    return found
 
 
 class Builder:
@@ -143,7 +115,7 @@ class Builder:
         if not (named := self._derived.nodes):
             return
         roots, phases = self._derived.graph()
-        layout = video(_pixel([]))
+        layout = video(pixel_for([]))
         block = stencil(
             {"": numbered([*map(Expr, roots)])},
             layout,
@@ -208,21 +180,21 @@ class Builder:
 
     def _blank(self, step: Step) -> None:
         [out], wires = step.outs, self.network.wires
-        block = self._add(step, "blank", Blank(_layout(out), out.largest))
+        block = self._add(step, "blank", Blank(flow_layout(out), out.largest))
         height, width = self._size(out)[1]
         wires += [block.height.eq(height), block.width.eq(width)]
         wires.append(block.start.eq(self.network.start))
         self._streams[out] = block.o
 
     def _fork(self, step: Step) -> None:
-        block = self._add(step, "fork", Fork(_layout(step.ins[0]), [None] * len(step.outs)))
+        block = self._add(step, "fork", Fork(flow_layout(step.ins[0]), [None] * len(step.outs)))
         self._connect(self._streams[step.ins[0]], block.i)
         self._streams |= zip(step.outs, block.branches, strict=True)
         if not step.outs:
             self.network.finished.append(frame_ends(block.i))
 
     def _join(self, step: Step) -> None:
-        block = self._add(step, "join", Join([*map(_layout, step.ins)]))
+        block = self._add(step, "join", Join([*map(flow_layout, step.ins)]))
         for flow, sink in zip(step.ins, block.sources, strict=True):
             self._connect(self._streams[flow], sink)
         self._skidded(step, block.o)
@@ -233,7 +205,7 @@ class Builder:
         self._streams[step.outs[0]] = skid.o
 
     def _relane(self, step: Step) -> None:
-        layout, lanes = _layout(step.ins[0]), step.outs[0].lanes
+        layout, lanes = flow_layout(step.ins[0]), step.outs[0].lanes
         block = Serialiser(layout) if lanes == 1 else Deserialiser(layout, lanes)
         self._through(step, self._add(step, "lanes", block))
 
@@ -255,7 +227,9 @@ class Builder:
             plane, place, sides = self._place(step)
             block = self._add(step, "buffer", self._stored(FrameQueue(plane, **place)), sides)
         else:
-            block = self._add(step, "buffer", Queue(_layout(step.ins[0]), depth=step.ins[0].beats))
+            block = self._add(
+                step, "buffer", Queue(flow_layout(step.ins[0]), depth=step.ins[0].beats)
+            )
         self._through(step, block)
 
     def _remember(self, step: Step) -> None:
@@ -264,8 +238,8 @@ class Builder:
             plane, place, sides = self._place(step)
             self._set(store := self._stored(FrameDelay(plane, **place)), sides)
         else:
-            store = queue_for(_layout(kept), step.frames * kept.beats)
-        block = self._add(step, "remember", Remember(_layout(now), _layout(kept), store))
+            store = queue_for(flow_layout(kept), step.frames * kept.beats)
+        block = self._add(step, "remember", Remember(flow_layout(now), flow_layout(kept), store))
         self._connect(self._streams[now], block.i)
         self._late.append((kept, block.kept))
         self.network.wires.append(block.forget.eq(self.network.forget))
@@ -302,7 +276,7 @@ class Builder:
         return [self._holds[e] for e in self._plan.network.earlier(island) if e in self._holds]
 
     def _gate(self, step: Step) -> None:
-        block = self._add(step, "gate", Gate(_layout(step.ins[0])))
+        block = self._add(step, "gate", Gate(flow_layout(step.ins[0])))
         ready, opened = zip(*(next(e) for _, e, _ in self._held(step.subject)), strict=True)
         self.network.wires.append(block.may_open.eq(Cat(ready).all()))
         self.network.wires += [each.eq(block.opened) for each in opened]
@@ -314,12 +288,12 @@ class Builder:
             flow.names.index(each.detail) if each.op is Op.INPUT else Const(each.range.lo)
             for each in step.passed
         ]
-        self._streams[out] = picked = stream.Signature(_layout(out)).create(path=("picked",))
+        self._streams[out] = picked = stream.Signature(flow_layout(out)).create(path=("picked",))
         self._connect(self._streams[flow], picked, picks or None)
 
     def _island(self, step: Step) -> None:
         [flow], (roots, phases) = step.ins, self._graphs[step]
-        layout, (settings, sides) = _layout(flow), self._size(flow)
+        layout, (settings, sides) = flow_layout(flow), self._size(flow)
         inputs = dict(zip(flow.names, leaves(symbols(pixel_of(layout), "pixel")), strict=True))
 
         def renamed(node: Node, _: Node) -> Node:
@@ -354,14 +328,16 @@ class Builder:
                 self.network.wires.append(next(left).eq(ends & (beat.keep if branches[1:] else 1)))
 
     def _accumulate(self, step: Step) -> None:
-        stages = accumulator(step.subject, _layout(step.ins[0]), self._technology)
+        stages = accumulator(step.subject, flow_layout(step.ins[0]), self._technology)
         block = Chain(stages, settings=data.StructLayout({}))
         self._through(step, self._add(step, "table", block))
 
     def _list(self, step: Step) -> None:
         [flow], link, columns = step.ins, step.subject, step.outs[0].largest[1]
         backlog = min(_BACKLOG, flow.beats) if flow.lanes > 1 else 0
-        blocks: dict[str, Any] = {"list": Lister(_layout(flow), limit=link.limit, backlog=backlog)}
+        blocks: dict[str, Any] = {
+            "list": Lister(flow_layout(flow), limit=link.limit, backlog=backlog)
+        }
         items = output_of(blocks["list"])
         if step.frames:
             blocks["items"] = Queue(items, depth=min(link.limit, prod(flow.largest)) + 1)
@@ -375,13 +351,13 @@ class Builder:
             plane, place, sides = self._place(step)
             if link.square:
                 kept = self._with_squares(step, kept)
-            cache = gather.cached(link, plane, _layout(asked), self._technology, **place)
+            cache = gather.cached(link, plane, flow_layout(asked), self._technology, **place)
             block = self._add(step, "cache", self._stored(cache), sides)
             self._connect(self._streams[asked], block.asked)
             self._connect(kept, block.i)
             self._streams[step.outs[0]] = block.o
         else:
-            layouts = _layout(asked), _layout(stored)
+            layouts = flow_layout(asked), flow_layout(stored)
             block, rams = gather.on_chip(link, stored, *layouts, self._technology)
             chain = Chain({"sequencer": block, "rams": rams}, settings=data.StructLayout({}))
             self._connect(kept, block.kept)
@@ -389,7 +365,7 @@ class Builder:
         self.network.finished.append(block.stored)
 
     def _with_squares(self, step: Step, source: Any) -> Any:
-        layout, (settings, sides) = _layout(step.ins[1]), self._size(step.ins[1])
+        layout, (settings, sides) = flow_layout(step.ins[1]), self._size(step.ins[1])
         values = leaves(symbols(pixel_of(layout), "pixel"))
         squares = [frames.window(each, (0, 1), (0, 1), "replicate") for each in values]
         outputs = {"": numbered(leaves(squares))}
