@@ -17,7 +17,7 @@ from rasterloom.gen.model.cycles import MEMORIES, duration
 from rasterloom.jobs.entry import JobEntry
 from rasterloom.sim.golden.ad_census.kernels import channels
 
-ROUTED = (*((kernel, 8) for kernel in KERNELS), ("hor-diff", 16), ("ad-census", 4))
+ROUTED = (*((kernel, 8) for kernel in KERNELS), ("hor-diff", 16))
 STRIP = {"disparities": 256, "height": 6, "width": 1920}
 
 
@@ -57,6 +57,7 @@ FIGURES = (
         routed("routed", f"{core} {n}", f"{core} {FULL_HD} --disparities 256 --unroll {n}")
         for core, n in ROUTED
     ),
+    routed("routed", "ad-census 4", f"ad-census {FULL_HD} --disparities 256 --unroll 4 --seed 2"),
     *map(strip, KERNELS),
     *(
         Figure(

@@ -64,7 +64,7 @@ def routed(group: str, name: str, design: str, *, route: bool = True) -> Figure:
     """The figures of `synth`, with settings frozen."""
     design += " --control none"
     measure = functools.partial(synthesised, design if route else f"{design} --no-route")
-    return Figure(group, name, measure, [re.sub(r" --seeds \d+", "", design)])
+    return Figure(group, name, measure, [re.sub(r" --seeds? \d+", "", design)])
 
 
 class Recorded(dict[str, Any]):
