@@ -130,6 +130,7 @@ TINY = {"unroll": 1, "strip": 4, "axi_width": 64, "width": 12, "height": 6, "dis
 TINY |= {"clock": 20, "window": 3, "patch": 3, "patches": 4, "angles": 2, "points": 16, "grid": 8}
 TINY |= {"derivative": "1,0,-1", "crosswise": "1,2,1", "weighting": 1, "polynomials": "7,5"}
 TINY |= {"pilots": [[1, 1, 1, -1], [1, -1, 1, 1]], "top": "core", "history": "memory"}
+TINY |= {"frame_store": "off-chip"}
 
 
 @pytest.mark.parametrize(
