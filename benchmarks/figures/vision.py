@@ -11,7 +11,8 @@ def vision_gallery() -> str:
         (
             f"![{core}](gallery/{core}.jpg)",
             f"`{drawn['command']}`",
-            f"{cost['logic_cells']:,} cells and {cost['block_rams']} block RAMs; "
+            f"{cost['logic_cells']:,} cells and {cost['block_rams']} block "
+            f"RAM{'s' * (cost['block_rams'] != 1)}; "
             f"{cost['fps']:.0f} frames a second at {_size(cost['command'])}{mark(cost)}",
         )
         for core, drawn in known["gallery"].items()

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rasterloom.gen.core import Core
 from rasterloom.gen.export import vivado
+from rasterloom.gen.export.drivers import driver_names, drivers
 from rasterloom.gen.export.fusesoc import core_file
 from rasterloom.gen.export.manifest import RASTERLOOM_VERSION, c_header, manifest
 from rasterloom.gen.export.verilog import Verilog, to_verilog
@@ -20,7 +21,8 @@ _COMMENT = re.compile(r"^ *//(?! *(verilator|synthesis|synopsys|pragma) ).*\n", 
 
 
 def file_names(top: str) -> tuple[str, ...]:
-    return f"{top}.v", "manifest.json", f"{top}.h", f"{top}.core", f"{top}.veo", f"{top}_ip.tcl"
+    own = f"{top}.v", "manifest.json", f"{top}.h", f"{top}.core", f"{top}.veo", f"{top}_ip.tcl"
+    return *own, *driver_names(top)
 
 
 def export(core: Core, testbench: Mapping[str, str] = {}) -> dict[str, str]:
@@ -32,6 +34,7 @@ def export(core: Core, testbench: Mapping[str, str] = {}) -> dict[str, str]:
         core_file(core, [*testbench]),
         vivado.instance(core),
         vivado.packaging_script(core),
+        *drivers(core),
     )
     return {**dict(zip(file_names(core.parameters.top), texts, strict=True)), **testbench}
 

@@ -17,6 +17,7 @@ from rasterloom.gen.job.circuit import Buffer
 from rasterloom.gen.job.core import JobCore
 from rasterloom.gen.job.layout import Job
 from rasterloom.gen.stream_core import StreamCore
+from rasterloom.hdl.axi.results import Readable
 from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES, MemoryBus
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.video import VideoPort
@@ -79,6 +80,7 @@ def manifest(core: Core) -> dict[str, Any]:
                 "max": register.values[-1],
                 "fraction": register.fraction,
                 "help": register.help,
+                **_of_result(core.results.get(register.name)),
             }
             for register in core.registers.values()
         ],
@@ -88,6 +90,10 @@ def manifest(core: Core) -> dict[str, Any]:
         ],
         **_of_its_kind(core),
     }
+
+
+def _of_result(result: Readable | None) -> dict[str, Any]:
+    return {"stream": result.port.name, "cells": result.cells} if result else {}
 
 
 def _of_its_kind(core: Core) -> dict[str, Any]:

@@ -34,10 +34,13 @@ class Layout(NamedTuple):
     def pages(self) -> int:
         return -(-self.bytes // PAGE_BYTES)
 
+    @property
+    def dtype(self) -> str:
+        return f"<{'i' if self.signed else 'u'}{self.storage // 8}"
+
     def elements(self, memory: Any) -> NDArray[Any]:
         """A view of the elements in a buffer's `memory`, without the padding."""
-        kind = f"<{'i' if self.signed else 'u'}{self.storage // 8}"
-        whole = np.frombuffer(memory, kind, prod(self.padded))
+        whole = np.frombuffer(memory, self.dtype, prod(self.padded))
         return whole.reshape(self.padded)[(*map(slice, self.shape),)]
 
     def encoded(self, array: NDArray[Any]) -> bytearray:

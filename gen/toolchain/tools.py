@@ -78,10 +78,11 @@ _NATIVE = {
     ),
     "iverilog": _Native("-V", "12.0", ("iverilog",), ("vvp",)),
     "yosys": _Native("-V", "0.50", ("yosys",)),
+    "dtc": _Native("--version", "1.6", ("dtc",)),
 }
 _ROUTERS = {"nextpnr-ecp5": ("ecppack",), "nextpnr-ice40": ("icepll", "icepack")}
 _YOWASP = {tool: router for router, more in _ROUTERS.items() for tool in (router, *more)}
-NAMES = (*_NATIVE, *_ROUTERS)
+NAMES = (*(each for each in _NATIVE if each != "dtc"), *_ROUTERS)  # Only our tests run dtc.
 
 # An installation has thousands of files, so each process checks it only once.
 _sound: set[tuple[Path, int]] = set()

@@ -33,6 +33,7 @@ def test_every_core_passes_all_of_verilators_lint(cli, core):
         "pilots": [[1, 1, 1, -1], [1, -1, 1, 1]],
         "points": 16,
         "grid": 8,
+        "frame_store": "off-chip",
         "polynomials": "7,5",
     }
     known = CATALOGUE[core].parameters.options()

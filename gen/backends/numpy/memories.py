@@ -5,19 +5,15 @@ nodes for each pixel.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from rasterloom.gen.backends.numpy.numbers import Array
+from rasterloom.gen.ir.formulas import formula
 from rasterloom.gen.ir.frames import Feedback
 from rasterloom.gen.ir.graph import DatapathError, Node, Op
 from rasterloom.gen.passes.geometry import Pair
-
-_SIGNS = {Op.ADD: "+", Op.SUBTRACT: "-", Op.MULTIPLY: "*", Op.LESS: "<", Op.EQUAL: "=="}
-_SIGNS |= {Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.PARITY: "^"}
-_FORMS = {Op.SELECT: "{1} if {0} else {2}", Op.MAJORITY: "{0} & {1} | {2} & ({0} | {1})"}
 
 
 def in_raster_order(
@@ -75,22 +71,14 @@ def _statements(number: int, node: Node, name: Mapping[Node, str], width: int) -
             yield f"{own} = {row}[min(max(x + {node.detail.columns}, 0), {width - 1})]"
         case Op.TABLE:
             yield f"{own} = nodes[{number}].detail[{operands[0]} % {len(node.detail)}]"
-        case Op.SHIFT:
-            yield f"{own} = {operands[0]} {'<<' if node.detail > 0 else '>>'} {abs(node.detail)}"
-        case Op.WRAP:
-            lo, hi = node.detail
-            yield f"{own} = ({operands[0]} - {lo} & {hi - lo}) + {lo}"
-        case Op.CONCAT:
-            places = zip(operands, accumulate(node.detail, initial=0), strict=False)
-            yield f"{own} = {' | '.join(f'{each} << {place}' for each, place in places)}"
+        case Op.SELECT:  # Python has a quicker way than the formula's.
+            yield f"{own} = {operands[1]} if {operands[0]} else {operands[2]}"
         case Op.WITHIN:
             yield f"{own} = {operands[0]}"
             yield f"if not {node.range.lo} <= {own} <= {node.range.hi}:"
             yield f"    refuse(nodes[{number}], {own}, y, x)"
-        case op if op in _SIGNS:
-            yield f"{own} = {f' {_SIGNS[op]} '.join(operands)}"
         case _:
-            yield f"{own} = {_FORMS.get(node.op, '{}').format(*operands)}"
+            yield f"{own} = {formula(node, operands)}"
 
 
 def _refuse(node: Node, value: int, y: int, x: int) -> None:

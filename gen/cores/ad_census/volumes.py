@@ -113,5 +113,8 @@ class VolumeNest(CompiledNest):
     def shape_for(self, operands: Sequence[Sequence[int]], planes: int | None) -> tuple[int, ...]:
         return planes or operands[0][0], *operands[0][1:]
 
-    def extent(self, buffer: circuit.Buffer, settings: Mapping[str, int]) -> tuple[Any, Any]:
-        return buffer.shape(*(settings[each] for each in self.sizes)), (1, self.strip, self.strip)
+    def sides(self, buffer: circuit.Buffer, settings: Any) -> Sequence[Any]:
+        return buffer.shape(*(getattr(settings, each) for each in self.sizes))
+
+    def multiples(self, buffer: circuit.Buffer) -> Sequence[int]:
+        return 1, self.strip, self.strip

@@ -148,6 +148,10 @@ class Nest(ABC):
         """That of a job on operands of these shapes, which may be asked for so many `planes`."""
 
     @abstractmethod
+    def sides(self, buffer: Buffer, settings: Record) -> Sequence[Any]:
+        """A buffer's shape, as it follows from the `settings`."""
+
+    @abstractmethod
     def extent(
         self, buffer: Buffer, settings: Mapping[str, int]
     ) -> tuple[tuple[int, ...], tuple[int, ...]]:

@@ -120,11 +120,17 @@ class CompiledNest(Nest):
     def suits(self, settings: Mapping[str, int]) -> bool:
         return min(self.lengths(settings).values()) >= 1
 
+    def sides(self, buffer: Buffer, settings: Record) -> Sequence[Any]:
+        axes = self._arrays[buffer.name].axes
+        return [positional(self._graph.lengths[each], settings) for each in axes] or [1]
+
+    def multiples(self, buffer: Buffer) -> Sequence[int]:
+        array = self._arrays[buffer.name]
+        return self._padding(array) if array.axes else [self._bus.beat_bytes]
+
     def extent(self, buffer: Buffer, settings: Mapping[str, int]) -> tuple[Any, Any]:
-        array, lengths = self._arrays[buffer.name], self.lengths(settings)
-        if not array.axes:
-            return (1,), (self._bus.beat_bytes,)
-        return (*map(lengths.get, array.axes),), (*self._padding(array),)
+        sides = self.sides(buffer, self._fixed(settings))
+        return (*(as_expr(each).range.lo for each in sides),), (*self.multiples(buffer),)
 
     def shape_for(self, operands: Sequence[Sequence[int]], planes: int | None) -> tuple[int, ...]:
         found = {
