@@ -75,7 +75,8 @@ def equalize_hist(image: Pixels) -> Pixels:
     # No quotient is a tie, and a last bit that is always set keeps it from looking like one.
     scale = _as_float(divide(255 << fraction, others) | 1)
     level = _as_float(maximum(below - darkest, 0) * scale) / (1 << fraction)
-    curve = where(others == 0, coordinates(below)[1], saturate(level, u8, rounding="even"))
+    is_flat = (others == 0)[-1]
+    curve = where(is_flat, coordinates(below)[1], saturate(level, u8, rounding="even"))
     return previous_frame(curve.astype(u8), initial=lambda value: value)[image].astype(u8)
 
 

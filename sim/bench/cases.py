@@ -315,9 +315,9 @@ def _settings_between_camera_frames(a: SequenceBuilder) -> Steps:
     if registers := a.core.registers:
         yield from a.resize(*_LONG_FRAME)
         first, second, hold = a.scene(), a.scene(), registers["hold"].offset
-        before = a.expect(first)
+        before, drain = a.expect(first), a.drain_cycles  # Settings may change an output's size.
         yield from (Write(hold, 1), *a.tune(a.any_of), Wait(a.core.loading_cycles))
-        blanking = max(a.drain_cycles, _LONGEST_WRITE + a.drain_cycles - a.frame_cycles)
+        blanking = max(drain, _LONGEST_WRITE + drain - a.frame_cycles)
         yield from (_filmed(a, [first, second], blanking=blanking, is_settled=True), Write(hold, 0))
         yield from (before, a.expect(second), flagged())
 

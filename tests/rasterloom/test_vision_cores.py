@@ -193,6 +193,12 @@ def test_hough_gives_distances_in_pixels_at_any_step(backend):
     assert abs(rho - 100) < 0.15
 
 
+def test_equalize_changes_nothing_after_a_flat_frame():
+    traced, state = design(find("equalize").parameters.resolve({})), {}
+    traced.evaluate([np.full((*PICTURE.shape, 1), 255)], state)
+    assert np.array_equal(traced.evaluate([PICTURE[..., None]], state)[0][..., 0], PICTURE)
+
+
 def test_clahe_takes_a_single_tile():
     peer = cv2.createCLAHE(40, (1, 1)).apply(PICTURE)
     found = design(find("clahe").parameters.resolve({"grid": "1x1"})).of_still([PICTURE[..., None]])
