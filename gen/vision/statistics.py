@@ -75,9 +75,9 @@ def equalize_hist(image: Pixels) -> Pixels:
     # No quotient is a tie, and a last bit that is always set keeps it from looking like one.
     scale = _as_float(divide(255 << fraction, others) | 1)
     level = _as_float(maximum(below - darkest, 0) * scale) / (1 << fraction)
-    is_flat = (others == 0)[-1]
-    curve = where(is_flat, coordinates(below)[1], saturate(level, u8, rounding="even"))
-    return previous_frame(curve.astype(u8), initial=lambda value: value)[image].astype(u8)
+    curve = previous_frame(saturate(level, u8, rounding="even"))
+    was_flat = previous_frame(frame_sum(others == 0) != 0, initial=1)
+    return where(was_flat, image, curve[image]).astype(u8)
 
 
 def _as_float(value: Pixels) -> Pixels:
