@@ -37,7 +37,7 @@ def frame(flags: str) -> dict[str, Any]:
     """The model's cycles for each kernel, with the paper's memory."""
     entry, (unroll, aggregation) = find("ad-census"), flags.split()[1::2]
     given = {"width": 1920, "height": 1080, "disparities": 256, "aggregation": aggregation}
-    core = entry.generate(entry.parameters.resolve({**given, "unroll": int(unroll)}))
+    core = entry.core(entry.parameters.resolve({**given, "unroll": int(unroll)}))
     assert isinstance(entry, JobEntry)
     assert isinstance(core, JobCore)
     spent = Counter[str]()

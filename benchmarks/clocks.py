@@ -76,7 +76,7 @@ def routed(core: str, given: dict[str, Any]) -> tuple[Paths, float]:
     """The design's paths, and its clock with seed 1."""
     entry, chosen = request(core, None, given)
     p = entry.parameters.resolve(chosen)
-    built, target = entry.generate(p), TARGETS[p.target]
+    built, target = entry.core(p), TARGETS[p.target]
     verilog = entry.verilog(built)
     mhz = implement(verilog, top=p.top, target=target, clock_mhz=p.clock, route=True).fmax_mhz or 0
     found = structure_of(built)

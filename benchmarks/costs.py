@@ -80,7 +80,7 @@ def main() -> None:
     for core, given in map(keywords, DESIGNS):
         entry = find(core)
         p = entry.parameters.resolve(given)
-        counts[TARGETS[p.target].family].append(operators(entry.generate(p)))
+        counts[TARGETS[p.target].family].append(operators(entry.core(p)))
         found[TARGETS[p.target].family].append(rasterloom.synth(core, route=False, **given))
     costs = {
         family: {

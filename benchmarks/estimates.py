@@ -45,7 +45,7 @@ def compared(words: str) -> dict[str, Any]:
     began, guess = time.perf_counter(), rasterloom.estimate(core, **given)
     seconds = time.perf_counter() - began
     entry, found = find(core), rasterloom.synth(core, route=False, **given)
-    built = entry.generate(entry.parameters.resolve(given))
+    built = entry.core(entry.parameters.resolve(given))
     cycles = entry.simulated_cycles(built, entry.verilog(built).text, MEMORIES["ideal"])
     pairs = {name: (getattr(guess, name), getattr(found, name)) for name in RESOURCES}
     return {**pairs, "cycles": (guess.cycles_per_frame, cycles), "seconds": seconds}

@@ -18,12 +18,12 @@ from rasterloom.catalogue import CATALOGUE, find
 from rasterloom.cores import radio, windows
 from rasterloom.gen.atomic import write_files
 from rasterloom.gen.cores.flow.parameters import METHODS, ONLY_FOR, PAPER, FlowParameters
-from rasterloom.gen.job.circuit import JOB_STATUS
 from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.gen.options import Options, flag
 from rasterloom.gen.parameters import ImageParameters, Parameters
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import register_map
+from rasterloom.hdl.memory import JOB_STATUS
 from rasterloom.hdl.video.framing import FAULTS
 from rasterloom.jobs.device import JobOptions
 from rasterloom.outputs import SeriesOptions
@@ -151,7 +151,7 @@ def flow_defaults() -> str:
 def sobel_verilog() -> str:
     source = ROOT / "examples" / "sobel.py"
     entry = find(f"{source}:sobel")
-    text = entry.verilog(entry.generate(entry.parameters.resolve({"control": "none"}))).text
+    text = entry.verilog(entry.core(entry.parameters.resolve({"control": "none"}))).text
     numbered = [
         f"{at:2}  {line}".rstrip() for at, line in enumerate(source.read_text().split("\n"), 1)
     ]

@@ -77,7 +77,7 @@ def _period(schedule: Schedule, technology: Technology) -> float:
 def routes(core: str, parameters: dict[str, Any]) -> Routes:
     entry, chosen = request(core, None, parameters | FROZEN)
     p = entry.parameters.resolve(chosen)
-    built, target = entry.generate(p), TARGETS[p.target]
+    built, target = entry.core(p), TARGETS[p.target]
     verilog, periods = entry.verilog(built), []
     for seed in SEEDS:
         report = implement(

@@ -26,11 +26,12 @@ from rasterloom.hdl.axi.settings import (
     settings_layout,
 )
 from rasterloom.hdl.axi.top import Top, top_signature
+from rasterloom.hdl.dma.edge import Edge
 from rasterloom.hdl.memory import FrameStore, MemoryBus
 from rasterloom.hdl.stream.chain import Chain
 from rasterloom.hdl.stream.latency import Latency, Rate
 from rasterloom.hdl.stream.queue import Queue
-from rasterloom.hdl.video import VideoPort, beats_of
+from rasterloom.hdl.video import VideoPort
 from rasterloom.hdl.video.framing import FAULTS, Framer
 from rasterloom.hdl.video.sequencer import RasterSequencer
 from rasterloom.hdl.video.shell import STORING_STATUS, Shell, video_members
@@ -67,7 +68,7 @@ class Core(ABC):
 
     @property
     def streams(self) -> tuple[Sequence[VideoPort], Sequence[VideoPort]]:
-        """Those that come in, and those that go out."""
+        """Those that come in at its pins, and those that go out."""
         return (), ()
 
     @property
@@ -78,6 +79,11 @@ class Core(ABC):
     @property
     def results(self) -> Mapping[str, Readable]:
         """The outputs that the register bus can read too, by their registers' names."""
+        return {}
+
+    @property
+    def counts(self) -> Mapping[str, str]:
+        """Its further read-only registers, and what each counts."""
         return {}
 
     @abstractmethod
@@ -119,7 +125,7 @@ class Core(ABC):
         identity = self.parameters.checksum
         results = {name: each.cells * each.cell_words for name, each in self.results.items()}
         registers = register_map(
-            self.settings, identity, self.status, self.extra_registers, results
+            self.settings, identity, self.status, self.extra_registers, results, self.counts
         )
         return {each.name: each for each in registers}
 
@@ -177,6 +183,21 @@ class VideoCore(Core):
         return cls(name=name, parameters=p, settings=p.settings(), circuit=circuit, **facts)
 
     @property
+    def edge(self) -> Edge:
+        """Its inputs and outputs as they are outside it."""
+        return Edge(self.inputs, self.outputs)
+
+    @property
+    def takes_cameras(self) -> bool:
+        """Whether its sources may be unable to stall."""
+        return True
+
+    @property
+    def peak_bytes(self) -> float:
+        """The most that it moves in a cycle, to and from memory."""
+        return sum(each.peak_bytes for each in self.stores)
+
+    @property
     def status(self) -> Mapping[str, str]:
         return STORING_STATUS if self.bus else FAULTS
 
@@ -228,8 +249,8 @@ class VideoCore(Core):
 
     def output_beats(self, height: int, width: int) -> list[int]:
         """How many each output gives for a frame. A list has 0 here, and ends in `tlast`."""
-        sizes = zip(self.sizes_out(height, width), self.outputs, strict=True)
-        return [0 if p.limit else rows * beats_of(columns, p.lanes) for (rows, columns), p in sizes]
+        sizes = zip(self.sizes_out(height, width), self.edge.outputs, strict=True)
+        return [0 if port.limit else port.beats(*size) for size, port in sizes]
 
     def wait_cycles(self, height: int, width: int) -> int:
         """The most from a frame's last beat until its last result."""
@@ -273,21 +294,23 @@ class VideoCore(Core):
 
     @property
     def streams(self) -> tuple[Sequence[VideoPort], Sequence[VideoPort]]:
-        return self.inputs, self.outputs
+        return ((), ()) if self.edge.in_memory else (self.edge.inputs, self.edge.outputs)
 
     def top(self) -> Shell:
-        return Shell(
-            self.circuit,
-            inputs=self.inputs,
-            outputs=self.outputs,
-            settings=self.settings,
-            sides=self.parameters.SIDES,
-            registers=[*self.registers.values()],
-            skew=self.skew,
-            memory=self.bus,
-            stores=self.stores,
-            readable=[*self.results.values()],
-        )
+        return Shell(self.circuit, **self._shell())
+
+    def _shell(self) -> dict[str, Any]:
+        return {
+            "inputs": self.inputs,
+            "outputs": self.outputs,
+            "settings": self.settings,
+            "sides": self.parameters.SIDES,
+            "registers": [*self.registers.values()],
+            "skew": self.skew,
+            "memory": self.bus,
+            "stores": self.stores,
+            "readable": [*self.results.values()],
+        }
 
     def warnings(self, given: Collection[str]) -> list[str]:
         if not self.bus or self.waits_for_enable or "memory_page" in given:

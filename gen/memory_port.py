@@ -5,6 +5,12 @@ from dataclasses import replace
 from math import inf
 from typing import Any, Self
 
+from rasterloom.gen.edge_parameters import (
+    VideoParameters,
+    address_option,
+    burst_option,
+    width_option,
+)
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import flag, option
 from rasterloom.gen.parameters import ImageParameters
@@ -12,23 +18,7 @@ from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import Setting
 from rasterloom.hdl.memory import PAGE_BYTES, MemoryBus
 
-WIDEST_BUS = 1024  # AXI's limit
-NARROWEST_BUS = 32
 _PAGE_HELP = f"address of the core's store, over {PAGE_BYTES}"
-
-
-def _width_option(**rules: Any) -> Any:
-    help = "bits of the memory port; unless given, enough for --unroll"
-    limits = NARROWEST_BUS, WIDEST_BUS
-    return option(None, help, kind=int, limits=limits, power_of_two=True, **rules)
-
-
-def _burst_option(**rules: Any) -> int:
-    return option(64, "beats in the longest burst", limits=(2, 256), power_of_two=True, **rules)
-
-
-def address_option(default: int, **rules: Any) -> int:
-    return option(default, "bits of a memory address", limits=(16, 44), **rules)
 
 
 def page_option(**rules: Any) -> int:
@@ -43,8 +33,8 @@ def enable_option() -> bool:
 class MemoryPortParameters(ImageParameters):
     """A core's class works out `axi_width`, if it is not given."""
 
-    axi_width: int = _width_option()
-    max_burst: int = _burst_option()
+    axi_width: int = width_option()
+    max_burst: int = burst_option()
     address_bits: int = address_option(36)
 
     @property
@@ -54,15 +44,12 @@ class MemoryPortParameters(ImageParameters):
         )
 
 
-class OptionalPortParameters(ImageParameters):
+class OptionalPortParameters(VideoParameters):
     """Those of a core of which only tracing shows whether it has a memory port.
 
     If it has, its `Design` adds the register `memory_page`.
     """
 
-    axi_width: int | None = _width_option(added=True)
-    max_burst: int = _burst_option(added=True)
-    address_bits: int = address_option(32, added=True)
     memory_page: int = page_option(added=True)
     wait_for_enable: bool = enable_option()
     frame_store: str = option(
@@ -86,7 +73,8 @@ class OptionalPortParameters(ImageParameters):
         return page, {name: each for name, each in values.items() if name not in page}
 
 
-PORT_FLAGS = ("axi_width", "max_burst", "address_bits", "memory_page", "wait_for_enable")
+_STORE_FLAGS = ("memory_page", "wait_for_enable")
+PORT_FLAGS = ("axi_width", "max_burst", "address_bits", *_STORE_FLAGS)
 
 
 def require_port(p: ImageParameters) -> Any:
@@ -105,10 +93,12 @@ def on_chip_bits(p: ImageParameters) -> float:
     return {"auto": share, "on-chip": inf, "off-chip": 0}[where]
 
 
-def require_no_port(p: ImageParameters) -> None:
+def require_no_store(p: ImageParameters) -> None:
     for name, each in p.options().items():
-        if name in PORT_FLAGS and each.added and getattr(p, name) != each.default:
-            raise InputError(f"{flag(name)} is for a core with a memory port; leave it out")
+        if name in _STORE_FLAGS and each.added and getattr(p, name) != each.default:
+            raise InputError(
+                f"{flag(name)} is for a core with a memory port for frames of its own; leave it out"
+            )
 
 
 def require_addressable(needed: int, address_bits: int) -> None:

@@ -232,6 +232,10 @@ class Entry(ABC):
     task: Literal["stereo", "flow"] | None = None
     as_built: Callable[[Mapping[str, Any]], Mapping[str, Any]] = itemgetter("parameters")
 
+    def core(self, parameters: Parameters) -> Any:
+        """What `generate` gives, with the ports that the parameters ask for."""
+        return self.generate(parameters)
+
     def verilog(self, core: Core) -> Verilog:
         return elaborate(core) if self.own else verilog_of(core)
 

@@ -15,6 +15,8 @@ import numpy as np
 from rasterloom.boards.link import Link, connect, require_streams
 from rasterloom.entry import Device, Entry, Forecast, MismatchError
 from rasterloom.gen.core import VideoCore
+from rasterloom.gen.edge_core import with_edge
+from rasterloom.gen.edge_parameters import edge_value
 from rasterloom.gen.errors import InputError, ToolError
 from rasterloom.gen.model.cycles import Memory
 from rasterloom.gen.parameters import Parameters
@@ -22,6 +24,7 @@ from rasterloom.gen.progress import announce
 from rasterloom.hdl.video import VideoPort
 from rasterloom.sim import runner
 from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame
+from rasterloom.sim.bench import buffer_cases
 from rasterloom.sim.bench.cases import cases, example
 from rasterloom.sim.bench.sequences import Model, Remembering, Stimulus, following
 from rasterloom.sim.bench.steps import Case
@@ -51,7 +54,12 @@ class VideoEntry(Entry):
     native: Callable[[Any, int | None], Compiled] | None = None
     made_to_size: Callable[[Any], bool] = lambda _: False
 
+    def core(self, parameters: Parameters) -> VideoCore:
+        return with_edge(self.generate(parameters))
+
     def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> "VideoDevice":
+        if rtl and edge_value(self.parameters.resolve(chosen), "omit"):
+            raise InputError("the results need every channel; leave --omit out, or use `sim`")
         return VideoDevice(self, chosen, rtl=rtl)
 
     def natively(self, chosen: Mapping[str, Any], threads: int | None) -> Device:
@@ -71,15 +79,17 @@ class VideoEntry(Entry):
 
     def cases(self, core: VideoCore, *, seed: int) -> list[Case]:
         telling = self.telling_width(core.parameters)
-        return cases(core, self.model, self.stimulus, seed=seed, telling_width=telling)
+        own = buffer_cases.cases if core.edge.in_memory else cases
+        return own(core, self.model, self.stimulus, seed=seed, telling_width=telling)
 
     def example(self, core: VideoCore) -> Case:
         telling = self.telling_width(core.parameters)
-        return example(core, self.model, self.stimulus, telling_width=telling)
+        own = buffer_cases.example if core.edge.in_memory else example
+        return own(core, self.model, self.stimulus, telling_width=telling)
 
     def forecast(self, core: VideoCore, memory: Memory) -> Forecast:
         size = core.parameters.frame
-        peak = sum(each.peak_bytes for each in core.stores) * core.parameters.clock * 1e6
+        peak = core.peak_bytes * core.parameters.clock * 1e6
         latency = core.wait_cycles(*size)
         cycles, short = core.period(*size), peak / (memory.bandwidth * 1e9)
         free = Forecast(cycles, min(core.frame_cycles(*size), cycles), latency, peak)
@@ -214,7 +224,7 @@ class VideoDevice(Device):
         entry, generated = self._entry, self._generated()
 
         def prepare() -> runner.Simulation:
-            core = entry.generate(generated)
+            core = entry.core(generated)
             settings = self._retuned(core) | core.enabling
             return runner.Simulation.of(core, entry.verilog(core).text, size, registers=settings)
 
@@ -272,7 +282,7 @@ class _BoardDevice(VideoDevice):
     def _generated(self) -> Any:
         """With the board's own largest frame, on which the widths of its results may depend."""
         p = super()._generated()
-        core = require_streams(self._entry.generate(p))
+        core = require_streams(self._entry.core(p))
         with connect(*self._line, core) as link:
             return replace(p, **{n: link.read(n) for n in p.SIZES if n in core.registers})
 
@@ -280,7 +290,7 @@ class _BoardDevice(VideoDevice):
     def _started(
         self, scenes: Iterable[Sequence[Frame]], size: tuple[int, ...], count: int
     ) -> Iterator[Iterator[Streams]]:
-        core = self._entry.generate(self._generated())
+        core = self._entry.core(self._generated())
         announce(f"Sending {count or 'the'} frame{'s' * (count != 1)} to {self._line[0]}")
         values = {s.name: s.reset for s in self.parameters.settings() if s.name in core.registers}
         due = core.with_registers(values).output_beats(*self.parameters.frame)

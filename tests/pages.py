@@ -22,7 +22,7 @@ def shell(line):
     return tools.run(line, ["sh", "-c", line], cwd=Path.cwd(), environment=environment)
 
 
-def follow(page, cli):
+def follow(page, cli, *, run=True):
     """Returns what the commands printed, and the names that the Python made.
 
     A block that names a file, in a comment in its first two lines, is saved as that.
@@ -31,6 +31,8 @@ def follow(page, cli):
     for language, text in re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL):
         if file := re.match(r"(?:.*\n)?# (\w+\.\w+)\n", text):
             Path(file[1]).write_text(text)
+        elif not run:
+            continue
         elif language == "python":
             with pytest.MonkeyPatch.context() as patch:
                 patch.syspath_prepend(Path.cwd())

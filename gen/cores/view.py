@@ -3,10 +3,11 @@
 from typing import ClassVar, NamedTuple
 
 from rasterloom.gen.core import VideoCore
+from rasterloom.gen.edge_parameters import VideoParameters
 from rasterloom.gen.lang import Fixed, Pixels, maximum, offset, scatter, stack, u8, where, wrap
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import ImageParameters, color_option
+from rasterloom.gen.parameters import color_option
 
 POSITIONS = (-0.5, 1.5)
 POSITION_FRACTION, MOVE_FRACTION = 8, 3
@@ -17,7 +18,7 @@ DIRECTIONS = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 
 ALONG_ROW, ACROSS_ROWS = (1, 2, 4, 8, 16), (1, 2)
 
 
-class ViewParameters(ImageParameters):
+class ViewParameters(VideoParameters):
     LOADED: ClassVar[tuple[str, ...]] = ("position",)
 
     top: str = "view"

@@ -11,6 +11,7 @@ from rasterloom.gen.export.drivers import driver_names, drivers
 from rasterloom.gen.export.fusesoc import core_file
 from rasterloom.gen.export.manifest import RASTERLOOM_VERSION, c_header, manifest
 from rasterloom.gen.export.verilog import Verilog, to_verilog
+from rasterloom.gen.export.zynq import block_design
 from rasterloom.gen.progress import announce
 from rasterloom.gen.toolchain import cache
 
@@ -22,7 +23,7 @@ _COMMENT = re.compile(r"^ *//(?! *(verilator|synthesis|synopsys|pragma) ).*\n", 
 
 def file_names(top: str) -> tuple[str, ...]:
     own = f"{top}.v", "manifest.json", f"{top}.h", f"{top}.core", f"{top}.veo", f"{top}_ip.tcl"
-    return *own, *driver_names(top)
+    return *own, f"{top}_zynq.tcl", *driver_names(top)
 
 
 def export(core: Core, testbench: Mapping[str, str] = {}) -> dict[str, str]:
@@ -34,6 +35,7 @@ def export(core: Core, testbench: Mapping[str, str] = {}) -> dict[str, str]:
         core_file(core, [*testbench]),
         vivado.instance(core),
         vivado.packaging_script(core),
+        block_design(core),
         *drivers(core),
     )
     return {**dict(zip(file_names(core.parameters.top), texts, strict=True)), **testbench}

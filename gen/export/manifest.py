@@ -18,6 +18,7 @@ from rasterloom.gen.job.core import JobCore
 from rasterloom.gen.job.layout import Job
 from rasterloom.gen.stream_core import StreamCore
 from rasterloom.hdl.axi.results import Readable
+from rasterloom.hdl.dma.edge import buffer_names
 from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES, MemoryBus
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.video import VideoPort
@@ -78,6 +79,7 @@ def manifest(core: Core) -> dict[str, Any]:
                 "reset": register.reset,
                 "min": register.values[0],
                 "max": register.values[-1],
+                **({"step": step} if (step := register.values.step) > 1 else {}),
                 "fraction": register.fraction,
                 "help": register.help,
                 **_of_result(core.results.get(register.name)),
@@ -120,28 +122,38 @@ def _video(core: VideoCore) -> dict[str, Any]:
     size = core.parameters.frame
     remembered = {"bytes": core.store_bytes, "earlier_frames": core.parameters.earlier_frames}
     rectification = {**core.rectification, "notes": [*core.notes]}
-    outputs = zip(core.outputs, core.sizes_out(*size), strict=True)
+    camera = {
+        "cycles_per_beat": core.rate.at(size[1]) // core.edge.views,
+        "line_blanking_cycles": 0,
+        "frame_blanking_cycles": core.frame_blanking(*size),
+        "drain_cycles": core.drain_cycles(*size),
+        "frame_cycles": core.frame_cycles(*size),
+        "starting_cycles": core.starting_cycles,
+        "skew_lines": core.skew,
+    }
     return {
-        "streams": [_stream(port, "input") for port in core.inputs]
-        + [
-            _stream(port, "output") | ({} if port.limit else {"height": height, "width": width})
-            for port, (height, width) in outputs
-        ],
+        "streams": _frames(core),
+        "sides": [*core.parameters.SIDES],
         "frames_remembered": core.history[0] + core.parameters.earlier_frames,
         "latency": asdict(core.latency + Latency(cycles=core.passes(*size))),
         "rate": asdict(core.rate),
-        "camera": {
-            "cycles_per_beat": core.rate.at(size[1]),
-            "line_blanking_cycles": 0,
-            "frame_blanking_cycles": core.frame_blanking(*size),
-            "drain_cycles": core.drain_cycles(*size),
-            "frame_cycles": core.frame_cycles(*size),
-            "starting_cycles": core.starting_cycles,
-            "skew_lines": core.skew,
-        },
+        **({"camera": camera} if core.takes_cameras else {}),
         **({"memory": _memory(core.bus) | remembered} if core.bus else {}),
         **({"rectification": rectification} if core.rectification else {}),
     }
+
+
+def _frames(core: VideoCore) -> list[dict[str, Any]]:
+    edge, size = core.edge, core.parameters.frame
+    streams = [_stream(port, "input") | {"views": edge.views} for port in edge.inputs]
+    for port, (height, width) in zip(edge.outputs, core.sizes_out(*size), strict=True):
+        follows = port.is_image and not core.sizing and (height, width) == size
+        sized = {"height": height, "width": width, "size_of_inputs": follows}
+        streams.append(_stream(port, "output") | ({} if port.limit else sized))
+    if edge.in_memory:
+        for stream, name in zip(streams, buffer_names(edge.inputs, edge.outputs), strict=True):
+            stream |= {"prefix": MEMORY_PREFIX, "buffer": name}
+    return streams
 
 
 def _memory(bus: MemoryBus) -> dict[str, Any]:
@@ -198,13 +210,17 @@ def _buffer(buffer: Buffer, job: Job) -> dict[str, Any]:
 def _stream(port: VideoPort, direction: str) -> dict[str, Any]:
     kinds = {"samples": port.endless, "result": port.per_frame}
     kinds |= {"list": port.limit > 0, "table": port.is_table}
+    packed = {"word_bits": port.word_bits, "dtype": port.dtype} if port.word_bits else {}
+    pixels = port.word_bits / port.pixel_bits or port.lanes
     return {
         "name": port.name,
         "prefix": port.prefix,
         "direction": direction,
         "kind": next((kind for kind, is_it in kinds.items() if is_it), "video"),
         **({"limit": port.limit} if port.limit else {}),
-        "pixels_per_beat": port.lanes,
+        "framing": "video" if port.has_user else "plain",
+        **packed,
+        "pixels_per_beat": int(pixels) if pixels == int(pixels) else pixels,
         "pixel_bits": port.pixel_bits,
         "channels": [asdict(channel) for channel in port.channels],
     }
@@ -237,6 +253,8 @@ def c_header(core: Core) -> str:
         if each.access == "read-write":
             lines += [define(f"{each.name}_min", literal(each.values[0]))]
             lines += [define(f"{each.name}_max", literal(each.values[-1]))]
+        if each.values.step > 1:
+            lines += [define(f"{each.name}_step", literal(each.values.step))]
         if each.fraction:
             lines += [define(f"{each.name}_fraction", literal(each.fraction))]
     lines.append("")

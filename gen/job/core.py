@@ -8,12 +8,12 @@ from typing import Any, Self
 from amaranth.lib import data, wiring
 
 from rasterloom.gen.core import Core
-from rasterloom.gen.job.circuit import JOB_STATUS, Engine, JobShell, Nest
+from rasterloom.gen.job.circuit import Engine, JobShell, Nest
 from rasterloom.gen.parameters import technology_for
 from rasterloom.gen.passes.multipliers import multiplier_budget
 from rasterloom.hdl.axi.settings import START, Setting, settings_layout
 from rasterloom.hdl.axi.top import prefixed
-from rasterloom.hdl.memory import MEMORY_PREFIX, PAGE_BYTES
+from rasterloom.hdl.memory import JOB_STATUS, MEMORY_PREFIX, PAGE_BYTES
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
+from rasterloom.gen.edge_parameters import NARROWEST_BUS, WIDEST_BUS
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.job.compiler.nest import CompiledNest
 from rasterloom.gen.lang.buffer_design import BufferDesign, sizes_of
@@ -15,7 +16,6 @@ from rasterloom.gen.lang.buffer_schedule import Schedule
 from rasterloom.gen.lang.buffers import LONGEST, Buffer
 from rasterloom.gen.lang.definition import TAKEN, Kernel
 from rasterloom.gen.lang.samples import integers_of, values_of
-from rasterloom.gen.memory_port import NARROWEST_BUS, WIDEST_BUS
 from rasterloom.gen.options import option
 from rasterloom.gen.parameters import Parameters
 from rasterloom.hdl.memory import MemoryBus

@@ -43,7 +43,7 @@ from rasterloom.gen.lang.ports import laid_out, require_widths, sent_to_port, vi
 from rasterloom.gen.lang.probes import Probe, named
 from rasterloom.gen.lang.tables import placed, register_names, registers
 from rasterloom.gen.lang.types import Type
-from rasterloom.gen.memory_port import on_chip_bits, page_setting, require_no_port, require_port
+from rasterloom.gen.memory_port import on_chip_bits, page_setting, require_no_store, require_port
 from rasterloom.gen.parameters import LEAST_WIDTH, ImageParameters, technology_for
 from rasterloom.gen.passes.dataflow import Dataflow
 from rasterloom.gen.passes.geometry import Extent, Pair
@@ -315,7 +315,7 @@ class Design:
         self, settings: Sequence[Setting], memory: OffChip | None
     ) -> tuple[Setting, ...]:
         if not memory:
-            require_no_port(self.parameters)
+            require_no_store(self.parameters)
         page = [page_setting(self.parameters, memory.bytes)] if memory else []
         require_widths(self.inputs, self.outputs, whole := (*settings, *page))
         return whole

@@ -1,5 +1,6 @@
 """The parameters that every core written as a kernel has."""
 
+from rasterloom.gen.edge_parameters import VideoParameters
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir.frames import BORDERS, Border
 from rasterloom.gen.memory_port import OptionalPortParameters
@@ -10,7 +11,7 @@ MOST_PIXELS, MOST_LANES = 64, 4096  # a cycle: along x, and along any other axis
 MOST_FOLD = 256
 
 
-class KernelParameters(ImageParameters):
+class KernelParameters(VideoParameters):
     clock: float = 150.0
 
     unroll: int | str = option(

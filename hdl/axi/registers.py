@@ -58,7 +58,7 @@ class RegisterFile(wiring.Component):
     An access to no register, or a write that a register cannot take, gets SLVERR and changes
     nothing. `started` and `enabled` are the values of the registers `start` and `enable`, and
     `dropped_beats` adds up `dropped`, which has at most one beat a cycle from each of the `inputs`.
-    The `results` serve the read-only registers of their names.
+    The `results` and the `counts` serve the read-only registers of their names.
     """
 
     bus: Any
@@ -83,8 +83,9 @@ class RegisterFile(wiring.Component):
         *,
         inputs: int = 0,
         results: Mapping[str, Result] = {},
+        counts: Mapping[str, Value] = {},
     ) -> None:
-        self._results = results
+        self._results, self._counts = results, counts
         self._map, by_name = registers, {each.name: each for each in registers}
         [faults] = by_name["irq_enable"].resets
         self._banks = {s.name: Bank(s) for s in settings if isinstance(s.reset, tuple)}
@@ -122,6 +123,7 @@ class RegisterFile(wiring.Component):
             "irq_enable": self.irq_enable,
             **dict.fromkeys(events, count),
             "hold": hold,
+            **self._counts,
         }
         extras = {START: self.started, ENABLE: self.enabled}
         values |= {each.name: extras[each.offset] for each in self._map if each.offset in extras}
@@ -304,6 +306,9 @@ def _takes(register: Register, word: Value) -> Value:
     least = -(1 << len(low) - 1) if shape.signed else 0
     value, extension = (low.as_signed(), low[-1].replicate(len(high))) if shape.signed else (low, 0)
     checks = [high == extension] if len(high) else []
+    if (step := register.values.step) > 1:  # a power of two
+        checks.append(word[: step.bit_length() - 1] == 0)
+        hi += step - 1
     checks += [value >= lo] if lo > least else []
     checks += [value <= hi] if hi < least + (1 << len(low)) - 1 else []
     return Cat(checks).all()

@@ -47,6 +47,7 @@ def settings_layout(settings: Sequence[Setting]) -> data.StructLayout:
 class Register:
     """One 32-bit word of the map, or one for each of `reset`. A write outside `values` is refused.
 
+    Their step is a power of two.
     A negative value is written, and reads back, in two's complement.
     """
 
@@ -94,10 +95,12 @@ def register_map(
     status: Mapping[str, str],
     extras: Collection[int] = (),
     results: Mapping[str, int] = {},
+    counts: Mapping[str, str] = {},
 ) -> list[Register]:
     """Every core's registers, those at the offsets in `extras`, single settings, and arrays.
 
-    The `results` come last, and have so many words each.
+    The `counts`, each with its meaning, are read-only and follow the single settings. The `results`
+    come last, and have so many words each.
     """
     word, bits = range(1 << 32), range(1 << len(status))
     registers = [
@@ -118,7 +121,8 @@ def register_map(
     offset = FIRST_SETTING
     help = "what the latest frame gave on this output"
     kept = [Setting(name, word, (0,) * words, help) for name, words in results.items()]
-    for each in (*sorted(settings, key=lambda each: isinstance(each.reset, tuple)), *kept):
+    kept += [Setting(name, word, 0, meaning) for name, meaning in counts.items()]
+    for each in sorted((*settings, *kept), key=lambda each: isinstance(each.reset, tuple)):
         size = 4
         if isinstance(each.reset, tuple):  # aligned to its size, so that decoding needs no adder
             size <<= (len(each.reset) - 1).bit_length()

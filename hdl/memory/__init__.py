@@ -12,6 +12,6 @@ A video core's `FrameStore` stages, such as `History`, move whole frames through
 from rasterloom.hdl.memory.bus import MEMORY_PREFIX, PAGE_BYTES, MemoryBus
 from rasterloom.hdl.memory.frames import FrameReader, FrameWriter, Plane
 from rasterloom.hdl.memory.history import History
-from rasterloom.hdl.memory.master import MEMORY_FAULTS, Master
+from rasterloom.hdl.memory.master import JOB_STATUS, MEMORY_FAULTS, Master
 from rasterloom.hdl.memory.ports import Format, Reader, Writer
 from rasterloom.hdl.memory.store import FrameStore

@@ -11,13 +11,16 @@ from amaranth.lib.wiring import Out
 
 from rasterloom.hdl.axi import SLVERR
 from rasterloom.hdl.memory.bus import ID_BITS, MemoryBus
-from rasterloom.hdl.memory.ports import Reader, Writer
+from rasterloom.hdl.memory.ports import Reader, StrobedWriter, Writer
 from rasterloom.hdl.stream.queue import Queue
 
 MEMORY_FAULTS = {
     "read_error": "memory answered a read with an error; its data was used all the same",
     "write_error": "memory answered a write with an error",
 }
+
+# Those of a core that does jobs, from bit 0 upward.
+JOB_STATUS = {"done": "a job has ended, and memory has answered all its writes", **MEMORY_FAULTS}
 
 _INCR = 1
 _MODIFIABLE_AND_BUFFERABLE = 0b0011
@@ -143,10 +146,25 @@ class Master(wiring.Component):
                 m.d.comb += moving.eq(writer.beats.ready & writer.beats.valid)
             with m.If(turns.p.far[far.index(number)] if writer.far else turns.p.writer == number):
                 m.d.comb += chosen.eq(writer.beats.payload)
-        m.d.comb += [axi.wdata.eq(beat), axi.wstrb.eq(-1), turns.ready.eq(moving & last)]
+        m.d.comb += [axi.wdata.eq(beat), axi.wstrb.eq(self._strobes(m, turns, free))]
+        m.d.comb += turns.ready.eq(moving & last)
         with m.If(free):
             m.d.sync += [axi.wvalid.eq(moving), axi.wlast.eq(last), beat.eq(chosen)]
         with m.If(moving):
             m.d.sync += sent.eq(sent + 1)
             with m.If(last):
                 m.d.sync += sent.eq(0)
+
+    def _strobes(self, m: Module, turns: stream.Interface, free: Value) -> Value | int:
+        strobed = {
+            n: each for n, each in enumerate(self._writers) if isinstance(each, StrobedWriter)
+        }
+        if not strobed:
+            return -1
+        strobes = Signal.like(self.axi.wstrb, name="sent_strobes", reset_less=True)
+        with m.If(free):
+            m.d.sync += strobes.eq(-1)
+            for number, writer in strobed.items():
+                with m.If(turns.p.writer == number):
+                    m.d.sync += strobes.eq(writer.strobes)
+        return strobes

@@ -1,8 +1,9 @@
 """One stream's way to or from memory."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from amaranth.hdl import Cat, Const, Module, Signal
+from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -107,18 +108,34 @@ class Writer(_Port):
     FLOW = In
 
     def elaborate(self, platform: Any) -> Module:
-        queue, (storage, bits, signed) = self._queue, self._element
+        queue, bits = self._queue, self._element.bits
         gearbox = Gearbox(
             len(self.values.payload.as_value()), len(queue.i.payload), lines=self._lines
         )
         m = self._module(gearbox, [self.values, gearbox.i, gearbox.o, queue.i], refund=queue.i)
-        source, zeros = queue.o, Const(0, storage - bits)
+        source = queue.o
         if self.far:
             m.submodules.skid = skid = SkidBuffer(len(source.payload))
             wiring.connect(m, source, skid.i)
             source = skid.o
-        words = (source.payload.word_select(at, bits) for at in range(self._count))
-        elements = (Cat(w, w[-1].replicate(storage - bits) if signed else zeros) for w in words)
-        m.d.comb += [self.beats.payload.eq(Cat(elements)), self.beats.valid.eq(source.valid)]
-        m.d.comb += source.ready.eq(self.beats.ready)
+        self._store(m, [source.payload.word_select(at, bits) for at in range(self._count)])
+        m.d.comb += [self.beats.valid.eq(source.valid), source.ready.eq(self.beats.ready)]
         return m
+
+    def _store(self, m: Module, words: Sequence[Value]) -> None:
+        storage, bits, signed = self._element
+        zeros = Const(0, storage - bits)
+        elements = (Cat(w, w[-1].replicate(storage - bits) if signed else zeros) for w in words)
+        m.d.comb += self.beats.payload.eq(Cat(elements))
+
+
+class StrobedWriter(Writer):
+    """Its values are whole beats of bytes, each below a bit that says whether to store it."""
+
+    def __init__(self, bus: MemoryBus, run: Any) -> None:
+        super().__init__(bus, run, Format(8, 9), bus.beat_bytes)
+        self.strobes = Signal(bus.beat_bytes)
+
+    def _store(self, m: Module, words: Sequence[Value]) -> None:
+        m.d.comb += self.beats.payload.eq(Cat(each[:8] for each in words))
+        m.d.comb += self.strobes.eq(Cat(each[8] for each in words))

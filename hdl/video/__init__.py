@@ -61,6 +61,9 @@ class VideoPort:
     A beat has `lanes` pixels, the leftmost lowest. A `per_frame` port has one for each frame.
     One with a `limit` has a list of up to so many items for each frame, and then an end marker.
     An `endless` one is plain AXI4-Stream: its pixels are samples, and it has no `tuser`.
+
+    A `plain` one has no `tuser` either, and its `tlast` ends a frame. One with `word_bits` is
+    packed: up to each `tlast` it has the bytes of an array, and its `tkeep` says how many.
     """
 
     name: str
@@ -71,6 +74,31 @@ class VideoPort:
     endless: bool = False
     limit: int = 0
     is_table: bool = False
+    plain: bool = False
+    word_bits: int = 0
+
+    @property
+    def has_user(self) -> bool:
+        return not (self.endless or self.plain)
+
+    @property
+    def dense(self) -> bool:
+        """Whether a line starts straight after the last, wherever in a word that is."""
+        return self.plain and self.word_bits > 0
+
+    @property
+    def element_bits(self) -> int:
+        """Those of the narrowest of NumPy's types that holds every channel."""
+        signed = any(c.signed for c in self.channels)
+        most = max(c.bits + (signed and not c.signed) for c in self.channels)
+        return max(1 << (most - 1).bit_length(), 8)
+
+    @property
+    def dtype(self) -> str:
+        """That type. OpenCV has none of 32 bits without a sign, so one with it is preferred."""
+        spare = self.element_bits == 32 and all(c.bits < 32 for c in self.channels)
+        signed = spare or any(c.signed for c in self.channels)
+        return f"<{'i' if signed else 'u'}{self.element_bits // 8}"
 
     @property
     def is_image(self) -> bool:
@@ -83,12 +111,21 @@ class VideoPort:
 
     @property
     def pixel_bits(self) -> int:
+        if self.word_bits:
+            return len(self.channels) * self.element_bits
         return max(c.offset + c.bits for c in self.channels)
 
     @property
     def data_bits(self) -> int:
         """The width of `tdata`: whole bytes."""
-        return -(-self.pixel_bits * self.lanes // 8) * 8
+        return self.word_bits or -(-self.pixel_bits * self.lanes // 8) * 8
+
+    def beats(self, height: int, width: int) -> int:
+        """Those of a frame."""
+        if not self.word_bits:
+            return height * beats_of(width, self.lanes)
+        packets, pixels = (1, height * width) if self.plain else (height, width)
+        return packets * beats_of(pixels * self.pixel_bits, self.word_bits)
 
     def fields(self) -> list[tuple[int, Channel, int]]:
         """Each lane and channel, with its offset in `tdata`."""

@@ -16,9 +16,10 @@ _BUSES = {"axil": "s_axil_", "axi": "m_axi_"}
 def _payload(port: VideoPort) -> data.StructLayout:
     fields: Any = {c.name: data.Field(Shape(c.bits, c.signed), c.offset) for c in port.channels}
     pixels = data.ArrayLayout(data.FlexibleLayout(port.pixel_bits, fields), port.lanes)
-    if port.endless:
-        return data.StructLayout({"samples": pixels, "last": 1})
-    return data.StructLayout({"pixels": pixels, "user": 1, "last": 1})
+    content = {"samples" if port.endless else "pixels": pixels}
+    words = {"data": port.word_bits, "keep": port.word_bits // 8}
+    marks = {"user": 1, "last": 1} if port.has_user else {"last": 1}
+    return data.StructLayout({**(words if port.word_bits else content), **marks})
 
 
 class Embedded(wiring.Component):
@@ -26,7 +27,8 @@ class Embedded(wiring.Component):
 
     `s_axis` becomes the stream `i`, `m_axis_edges` becomes `o_edges`, and so on. A payload has
     `pixels`, each with its channels, and `user` and `last`; that of an endless stream has
-    `samples` and `last`. The buses become `axil` and `axi`.
+    `samples` and `last`. A packed one has `data` and `keep` in place of `pixels`, and a plain one
+    has no `user`. The buses become `axil` and `axi`.
     """
 
     status: Signal
@@ -57,8 +59,8 @@ class Embedded(wiring.Component):
         outside: dict[str, Any] = {"status": self.status, "irq": self.irq}
         for name, port in self._streams.items():
             own = getattr(self, name)
-            parts = {"data": Cat(own.p["samples" if port.endless else "pixels"])}
-            parts |= {"last": own.p.last} | ({} if port.endless else {"user": own.p.user})
+            content, *marks = own.p.shape().members
+            parts = {"data": Cat(own.p[content])} | {each: own.p[each] for each in marks}
             parts |= {"valid": own.valid, "ready": own.ready}
             outside |= {f"{port.prefix}_t{part}": value for part, value in parts.items()}
         for name in _BUSES.keys() & self.signature.members.keys():

@@ -6,7 +6,7 @@ s_axis_* --> Framer --+       ^     +--> m_axis_*
 s_axil_* --> RegisterFile ----+ settings
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -35,11 +35,12 @@ def joined(inputs: Sequence[VideoPort]) -> data.StructLayout:
 
 
 def _members(port: VideoPort, flow: Any) -> dict[str, wiring.Member]:
-    widths = {"tdata": port.data_bits, "tvalid": 1, "tready": 1, "tuser": 1, "tlast": 1}
+    widths = {"tdata": port.data_bits, "tkeep": port.word_bits // 8, "tvalid": 1, "tready": 1}
+    widths |= {"tuser": int(port.has_user), "tlast": 1}
     return {
         f"{port.prefix}_{name}": (flow.flip() if name == "tready" else flow)(width)
         for name, width in widths.items()
-        if name != "tuser" or not port.endless
+        if width
     }
 
 
@@ -86,8 +87,13 @@ class Shell(Top):
         self._settings, self._registers, self._skew = settings, registers, skew
         largest = {setting.name: setting.values[-1] for setting in settings}
         self._largest = [largest[side] for side in sides]
-        status = STORING_STATUS if memory else FAULTS
-        super().__init__(top_signature(video_members(inputs, outputs, memory), registers, status))
+        super().__init__(top_signature(self._members(), registers, self._status()))
+
+    def _members(self) -> dict[str, wiring.Member]:
+        return video_members(self._inputs, self._outputs, self._memory)
+
+    def _status(self) -> Mapping[str, str]:
+        return STORING_STATUS if self._memory else FAULTS
 
     def _pin(self, port: VideoPort, name: str) -> Any:
         return getattr(self, f"{port.prefix}_{name}")
@@ -95,8 +101,40 @@ class Shell(Top):
     def elaborate(self, platform: Any) -> Module:
         m = self.clocked()
         m.submodules.circuit = self._circuit
+        framers = self._framers(m)
+        frames_done = self._give(m)
+
+        start = Signal()
+        abandon = Signal()
+        inside = self._inside(m, start, frames_done)
+        settled, clear, irq_enable = self._control(
+            m, framers, empty=~Cat(inside).any(), frame_done=frames_done[0]
+        )
+        settled = settled & ~self._network.settling if self._network else settled
+        all_waiting = Cat(framer.waiting for framer in framers).all()
+        full = self._is_full(inside)
+        m.d.sync += abandon.eq(Cat(framer.faults.overrun for framer in framers).any())
+        m.d.sync += start.eq(all_waiting & settled & ~(start | abandon | full))
+        for framer in framers:
+            m.d.comb += [framer.start.eq(start), framer.abandon.eq(abandon)]
+
+        faults = self._faults(m, framers)
+        events = Cat(faults, self._store(m, self._memory)) if self._memory else faults
+        self.report(m, events, clear=clear, irq_enable=irq_enable)
+        return m
+
+    def _framers(self, m: Module) -> list[Framer]:
+        """They feed the circuit from the input ports."""
         framers = [self._receive(m, port) for port in self._inputs]
-        self._join(m, framers)
+        self._join(m, [each.o for each in framers])
+        return framers
+
+    def _faults(self, m: Module, framers: Sequence[Framer]) -> Value:
+        faults: Value = reduce(or_, (framer.faults.as_value() for framer in framers))
+        return faults
+
+    def _give(self, m: Module) -> list[Value]:
+        """Drive the output ports. Returns for each a pulse when a frame has left."""
         sources = self._sources(m)
         frames_done = [self._send(m, *each) for each in zip(self._outputs, sources, strict=True)]
         for each in self._readable:
@@ -107,34 +145,24 @@ class Shell(Top):
             m.d.comb += [
                 result.pixel[c.name].eq(source.p.pixels[0][c.name]) for c in each.port.channels
             ]
+        return frames_done
 
-        start = Signal()
-        abandon = Signal()
+    def _inside(self, m: Module, start: Value, frames_done: list[Value]) -> list[Signal]:
+        """How many frames have started and are not done, for each place where they end."""
         if self._network:
-            frames_done += self._network.finished
+            frames_done = frames_done + self._network.finished
             m.d.comb += self._network.start.eq(start)
         inside = [Signal(range(MOST_FRAMES_INSIDE + 1), name="inside") for _ in frames_done]
         m.d.sync += [n.eq(n + start - done) for n, done in zip(inside, frames_done, strict=True)]
-        settled, clear, irq_enable = self._control(
-            m, framers, empty=~Cat(inside).any(), frame_done=frames_done[0]
-        )
-        settled = settled & ~self._network.settling if self._network else settled
-        all_waiting = Cat(framer.waiting for framer in framers).all()
-        full = Cat(each == MOST_FRAMES_INSIDE for each in inside).any()
-        m.d.sync += abandon.eq(Cat(framer.faults.overrun for framer in framers).any())
-        m.d.sync += start.eq(all_waiting & settled & ~(start | abandon | full))
-        for framer in framers:
-            m.d.comb += [framer.start.eq(start), framer.abandon.eq(abandon)]
+        return inside
 
-        faults = reduce(or_, (framer.faults.as_value() for framer in framers))
-        events = Cat(faults, self._store(m, self._memory)) if self._memory else faults
-        self.report(m, events, clear=clear, irq_enable=irq_enable)
-        return m
+    def _is_full(self, inside: Sequence[Signal]) -> Value:
+        return Cat(each == MOST_FRAMES_INSIDE for each in inside).any()
 
-    def _store(self, m: Module, bus: MemoryBus) -> Value:
-        """Drive the memory port. Returns its faults."""
-        readers = [each.port for store in self._stores for each in store.readers]
-        writers = [each for store in self._stores for each in store.writers]
+    def _store(self, m: Module, bus: MemoryBus, *more: Any) -> Value:
+        """Drive the memory port, for the stores and any `more` like them. Returns its faults."""
+        readers = [each.port for store in (*self._stores, *more) for each in store.readers]
+        writers = [each for store in (*self._stores, *more) for each in store.writers]
         m.submodules.master = master = Master(bus, readers, [w.port for w in writers], apart=True)
         m.d.comb += Cat(each.settled for each in writers).eq(master.settled)
         self.attach(m, MEMORY_PREFIX, master.axi)
@@ -148,31 +176,37 @@ class Shell(Top):
         tdata = self._pin(port, "tdata")
         for lane, channel, offset in port.fields():
             m.d.comb += framer.i.p.pixels[lane][channel.name].eq(tdata[offset:][: channel.bits])
+        self._feed(m, port, framer)
         m.d.comb += [
-            framer.i.p.user.eq(self._pin(port, "tuser")),
-            framer.i.p.last.eq(self._pin(port, "tlast")),
-            framer.i.valid.eq(self._pin(port, "tvalid")),
-            self._pin(port, "tready").eq(framer.i.ready),
             framer.width.eq(self._circuit.settings[columns]),
             framer.height.eq(self._circuit.settings[rows]),
         ]
         return framer
 
-    def _join(self, m: Module, framers: Sequence[Framer]) -> None:
+    def _feed(self, m: Module, port: VideoPort, framer: Framer) -> None:
+        """Join all of a port's pins but its data."""
+        m.d.comb += [
+            framer.i.p.user.eq(self._pin(port, "tuser")),
+            framer.i.p.last.eq(self._pin(port, "tlast")),
+            framer.i.valid.eq(self._pin(port, "tvalid")),
+            self._pin(port, "tready").eq(framer.i.ready),
+        ]
+
+    def _join(self, m: Module, streams: Sequence[Any]) -> None:
         """Pass on one beat of every input at once. A spare register breaks the `ready` path."""
         sink = self._circuit.i
         beat: Any = Signal(sink.payload.shape())
         m.d.comb += [
-            beat.edges.eq(framers[0].o.p.edges),
-            beat.last_lane.eq(framers[0].o.p.last_lane),
+            beat.edges.eq(streams[0].p.edges),
+            beat.last_lane.eq(streams[0].p.last_lane),
         ]
-        all_valid = Cat(framer.o.valid for framer in framers).all()
+        all_valid = Cat(each.valid for each in streams).all()
         spare = Signal(sink.payload.shape(), reset_less=True)
         spare_full = Signal()
-        for port, framer in zip(self._inputs, framers, strict=True):
-            pairs = zip(beat.pixels, framer.o.p.pixels, strict=True)
+        for port, source in zip(self._inputs, streams, strict=True):
+            pairs = zip(beat.pixels, source.p.pixels, strict=True)
             m.d.comb += [pixel[port.name].eq(own) for pixel, own in pairs]
-            m.d.comb += framer.o.ready.eq(all_valid & ~spare_full)
+            m.d.comb += source.ready.eq(all_valid & ~spare_full)
         m.d.comb += [sink.valid.eq(all_valid | spare_full), sink.payload.eq(spare)]
         with m.If(~spare_full):
             m.d.comb += sink.payload.eq(beat)
@@ -200,9 +234,10 @@ class Shell(Top):
         pixels = [source.p.pixels[lane] for lane in range(port.lanes)]
         for lane, channel, offset in port.fields():
             m.d.comb += tdata[offset : offset + channel.bits].eq(pixels[lane][channel.name])
+        if port.has_user:
+            m.d.comb += self._pin(port, "tuser").eq(edges.left & edges.top)
         m.d.comb += [
-            self._pin(port, "tuser").eq(edges.left & edges.top),
-            self._pin(port, "tlast").eq(edges.right),
+            self._pin(port, "tlast").eq(edges.right & edges.bottom if port.plain else edges.right),
             self._pin(port, "tvalid").eq(source.valid),
             source.ready.eq(self._pin(port, "tready")),
         ]
@@ -223,16 +258,21 @@ class Shell(Top):
         ]
         return admission
 
+    def _freeze(self, m: Module) -> tuple[Value, Value, Value]:
+        """`_control`, with no bus."""
+        m.d.comb += [self._circuit.settings[each.name].eq(each.reset) for each in self._settings]
+        return Const(1), Const(0, len(self.status)), ~Const(0, len(self.status))
+
     def _control(
         self, m: Module, framers: Sequence[Framer], *, empty: Value, frame_done: Value
     ) -> tuple[Value, Value, Value]:
         """Drive the settings. Returns: a frame may start, status to clear, status to signal."""
         settings = self._circuit.settings
         if not self._registers:
-            m.d.comb += [settings[setting.name].eq(setting.reset) for setting in self._settings]
+            frozen = self._freeze(m)
             if len(framers) > 1:
                 m.d.comb += self._admit(m, framers, empty).enabled.eq(1)
-            return Const(1), Const(0, len(self.status)), ~Const(0, len(self.status))
+            return frozen
         m.submodules.registers = registers = RegisterFile(
             self._registers, self._settings, inputs=len(framers), results=self._results
         )

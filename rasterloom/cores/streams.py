@@ -119,7 +119,7 @@ class StreamDevice(Device):
                 sent.append(block)
                 yield [np.pad(each, ((0, 0), (0, size - each.shape[1]), (0, 0))) for each in block]
 
-        core = self._entry.generate(self._generated())
+        core = self._entry.core(self._generated())
         verilog, settings = self._entry.verilog(core).text, self._retuned(core)
         simulation = runner.Simulation.of(core, verilog, (1, size), registers=settings)
         with simulation.started(padded(), count) as results:

@@ -153,7 +153,7 @@ class JobDevice(Device):
             if name and len(nests) > 1:
                 core = JobCore.of(f"{self._name} {name}", generated, [nests[name]])
             else:
-                core = self._entry.generate(generated)
+                core = self._entry.core(generated)
             return core, self._entry.verilog(core).text, self._retuned(core)
 
         return lambda job: built(None if whole else job.name)

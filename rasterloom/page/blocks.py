@@ -37,7 +37,7 @@ def routes(core: Core) -> dict[str, list[Block]]:
             for nest, datapath in zip(core.nests, core.engine.datapaths, strict=True)
         }
     assert isinstance(core, VideoCore)
-    first, last = (", ".join(port.name for port in side) for side in core.streams)
+    first, last = (", ".join(port.name for port in side) for side in (core.inputs, core.outputs))
     framer = Block("framer", "Framer", in_words(Framer.latency))
     if isinstance(core, StreamCore):
         framer = Block("queue", "Queue", in_words(Latency(cycles=StreamShell.LATENCY)))

@@ -83,7 +83,7 @@ def build(
         harness = partial(Live, options=options)
         defaults |= {"control": "none"} | _live_size(entry.parameters, chosen)
     p = entry.parameters.resolve({**defaults, **chosen, "target": board.target})
-    made, target = require_streams(entry.generate(p)), TARGETS[board.target]
+    made, target = require_streams(entry.core(p)), TARGETS[board.target]
     packed = Path(folder, p.top + bitstream.SUFFIXES[target.family])
     check_writable([packed])
 

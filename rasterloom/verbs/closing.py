@@ -79,7 +79,7 @@ def attempt(
     late_paths: bool = False,
 ) -> Attempt:
     """Synthesise once and, if the design fits, `route` it with each seed in so many `jobs`."""
-    core = entry.generate(p)
+    core = entry.core(p)
     verilog = entry.verilog(core)
     run = partial(
         implement,
@@ -141,7 +141,7 @@ def _rescheduled(
         raised = {n: min(old.get(n, 1) * step**power, LARGEST_FACTOR) for n, step in steps.items()}
         new = replace(p, delay_factors=old | raised)  # type: ignore[arg-type]
         try:
-            if placement(entry.generate(new).schedules) != placement(before):
+            if placement(entry.core(new).schedules) != placement(before):
                 return new
         except SlowLoopError:
             powers = [*_WEAKER] if power == 1 else powers if power < 1 else []

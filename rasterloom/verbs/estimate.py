@@ -58,7 +58,7 @@ def estimate(core: Any, *, config: File | None = None, **given: Any) -> Estimate
 
 
 def estimated(entry: Entry, p: Any, memory: Memory, *, by_line: bool = False) -> Estimated:
-    built, target = entry.generate(p), TARGETS[p.target]
+    built, target = entry.core(p), TARGETS[p.target]
     forecast = entry.forecast(built, memory)
     found, predicted = structure_of(built), None
     totals, shares = area_by_line(built) if by_line else (area(built, found), None)

@@ -141,7 +141,7 @@ class _Search:
     def _candidates(self) -> list[Any]:
         """The two on either side of the goal's pace, ever faster ones, and some that pad least."""
         shapes, memory = self._shapes(), self._options.memory_model
-        cycles = self._entry.forecast(self._entry.generate(self._usual), memory).compute_cycles
+        cycles = self._entry.forecast(self._entry.core(self._usual), memory).compute_cycles
         needed = cycles * self._fps / (self.trusted * 1e6)
         least = next((pace for pace in shapes if pace >= needed), max(shapes))
         paces = {*[pace for pace in shapes if pace <= least][-2:]}
@@ -226,7 +226,7 @@ def _at_goal(
     model = MemoryOptions(**memory).memory_model
     try:
         # Off-chip memory costs the most cycles at the fastest clock, which is its own.
-        cycles = entry.forecast(entry.generate(p), model).cycles
+        cycles = entry.forecast(entry.core(p), model).cycles
     except InputError:
         return {}
     clock = p.clock if frozen else min(ceil(cycles * fps / 1e6), p.clock)

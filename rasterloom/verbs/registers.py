@@ -50,7 +50,7 @@ def registers(
         parameters = entry.parameters.resolve(entry.as_built(described))
     except InputError as error:
         raise InputError(f"{manifest}: {error}") from None
-    built = entry.generate(parameters)
+    built = entry.core(parameters)
     _require_same_map(built, described, manifest)
     values, figures = built.parameters.reloaded(chosen)
     if not values and "calibration" not in chosen:

@@ -118,7 +118,7 @@ def _pictures(entry: Entry, inputs: Sequence[ArrayOrFile], ran: Ran) -> Iterator
 
 
 def _page(entry: Entry, p: Any, area: Synthesised, forecast: Estimated, **more: Any) -> str:
-    core = entry.generate(p)
+    core = entry.core(p)
     blocks = routes(core)
     pipelines = [(b, b.pipeline) for r in blocks.values() for b in datapaths(r) if b.pipeline]
     traced = values.of_statements([root for _, each in pipelines for root in each.traced])

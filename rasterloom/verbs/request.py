@@ -75,7 +75,7 @@ def _checked(
 
 def exported(entry: Entry, chosen: Mapping[str, Any]) -> Core:
     """The core, for a user who will put it into a system, and so must see its warnings."""
-    core: Core = entry.generate(entry.parameters.resolve(chosen))
+    core: Core = entry.core(entry.parameters.resolve(chosen))
     for each in core.warnings(chosen):
         warn(each)
     return core

@@ -78,7 +78,7 @@ def simulate(
     dump = Path(resolved.top + SIMULATORS[options.simulator].waves_suffix) if waves else None
     check_writable([dump] if dump else [])
 
-    built = entry.generate(resolved)
+    built = entry.core(resolved)
     try:
         planned = {each.name: each for each in entry.cases(built, seed=options.seed)}
     except UnreachableError as error:  # No Verilog with these ports could match the reference.

@@ -75,7 +75,7 @@ def sweep(
     check_writable(paths)
     for p in ordered if entry.own else ():  # Before any slow work, and where its file is known.
         try:
-            entry.generate(p)
+            entry.core(p)
         except InputError as error:
             raise InputError(f"at --unroll {p.unroll}, {error}") from None
 
@@ -118,7 +118,7 @@ def _lanes(unroll: int | str) -> dict[str, int]:
 
 
 def _point(entry: Entry, p: Any, *, memory: dict[str, Any], route: bool) -> Point:
-    built, model = entry.generate(p), MemoryOptions(**memory).memory_model
+    built, model = entry.core(p), MemoryOptions(**memory).memory_model
     verilog = entry.verilog(built)
     report = implement(verilog, top=p.top, target=TARGETS[p.target], clock_mhz=p.clock, route=route)
     forecast = entry.forecast(built, model)

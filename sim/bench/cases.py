@@ -1,8 +1,10 @@
 """The streaming cases that every core must pass, worked out from its ports and its manifest."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from operator import itemgetter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from operator import add, itemgetter
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from rasterloom.hdl.axi.settings import DROPPED_BEATS
 from rasterloom.hdl.memory import MEMORY_FAULTS
 from rasterloom.hdl.video.framing import FAULTS
 from rasterloom.sim.beats import Beats, Frame, to_frame
-from rasterloom.sim.bench.registers import register_steps, result_steps
+from rasterloom.sim.bench.registers import register_steps
 from rasterloom.sim.bench.sequences import (
     USUAL_HEIGHT,
     USUAL_WIDTH,
@@ -39,6 +41,8 @@ from rasterloom.sim.bench.steps import (
     Write,
 )
 
+Writer: TypeAlias = Callable[[Any], Steps]
+
 # cocotb manages thousands of cycles a second at best, and the cases come to some 40 frames.
 LARGEST_FIXED_FRAME = 1 << 14
 _MOST_OUT = 4 * LARGEST_FIXED_FRAME
@@ -54,7 +58,22 @@ def cases(
 
     Most use narrow frames. A frame of `telling_width` brings all of the circuit into play.
     """
-    p, (height, width) = core.parameters, core.parameters.frame
+    writers = _CASES.copy()
+    writers["telling_frame_with_stalls"] = partial(telling, telling_width)
+    writers["results_in_registers"] = _results_in_registers
+    if not core.takes_cameras:
+        writers = {name: each for name, each in writers.items() if each not in _OF_CAMERAS}
+    if core.edge.inputs[0].plain:
+        writers = {name: each for name, each in writers.items() if name not in FAULTS} | _COUNTED
+    if core.edge.inputs != core.inputs:
+        writers |= {"every_end_of_a_word": every_end, "nearly_whole": partial(_short_packet, 1)}
+    return written(writers, partial(SequenceBuilder, core, model, stimulus), seed)
+
+
+def written(writers: Mapping[str, Writer], builder_of: Callable[..., Any], seed: int) -> list[Case]:
+    """Those of the cases that apply. `builder_of` takes a random generator."""
+    p = builder_of(None).parameters
+    height, width = p.frame
     if p.control == "none" and height * width > LARGEST_FIXED_FRAME:
         flags = " and ".join(map(flag, reversed(p.SIDES)))
         raise InputError(
@@ -62,12 +81,9 @@ def cases(
             f"{flags} for at most {LARGEST_FIXED_FRAME:,} pixels, or check whole frames with `run`"
         )
     planned: list[Case] = []
-    writers = _CASES.copy()
-    writers["telling_frame_with_stalls"] = partial(_telling, telling_width)
-    writers["results_in_registers"] = _results_in_registers
     for index, (name, write) in enumerate(writers.items()):
-        builder = SequenceBuilder(core, model, stimulus, np.random.default_rng([seed, index]))
-        planned += _written(name, write, builder)
+        builder = builder_of(np.random.default_rng([seed, index]))
+        planned += one_case(name, write, builder)
         if not index and max(builder.core.output_beats(builder.height, builder.width)) > _MOST_OUT:
             raise InputError(
                 f"this core gives over {_MOST_OUT:,} beats even for a small frame, which is too "
@@ -83,15 +99,13 @@ def example(core: VideoCore, model: Model, stimulus: Stimulus, *, telling_width:
         yield from a.resize(width=telling_width if telling_width > USUAL_WIDTH else None)
         yield from a.through(*(a.scene() for _ in range(1 + a.resizable)))
 
-    [case] = _written(
+    [case] = one_case(
         "example", write, SequenceBuilder(core, model, stimulus, np.random.default_rng(1))
     )
     return case
 
 
-def _written(
-    name: str, write: Callable[[SequenceBuilder], Steps], builder: SequenceBuilder
-) -> Iterator[Case]:
+def one_case(name: str, write: Writer, builder: SequenceBuilder) -> Iterator[Case]:
     """The case, if it applies."""
     # An array's reset values may be zeros, which would tell nothing.
     loading = [] if write in _AS_RESET else [*builder.tune(builder.any_of, singles=False)]
@@ -117,7 +131,7 @@ def _paced(sources: SourcePace, sink: SinkPace, frames: int, a: SequenceBuilder)
     yield from a.through(*(a.scene() for _ in range(frames)))
 
 
-def _telling(width: int, a: SequenceBuilder) -> Steps:
+def telling(width: int, a: SequenceBuilder) -> Steps:
     if width > USUAL_WIDTH and a.resizable:
         yield from a.resize(width=width)
         yield Pace("random", "random")
@@ -150,45 +164,62 @@ def _smallest(a: SequenceBuilder) -> Steps:
         yield from a.through(a.scene(), a.scene(), a.scene())
 
 
+def every_end(a: SequenceBuilder) -> Steps:
+    """Lines, and so frames, that end at each place in a word, as far as the bench can afford."""
+    if a.resizable:
+        yield Pace("random", "random")
+        yield from a.resize(3)
+        for width in range(a.width, a.width + _MOST_ENDS):
+            yield from a.resize(3, width)
+            yield from a.through(a.scene())
+
+
+def _cut(a: SequenceBuilder, scene: Sequence[Frame], lines: float) -> tuple[Send, Send]:
+    """The beats of its first so many `lines`, and the others."""
+    parts = [(each[:cut], each[cut:]) for each in a.beats(scene) for cut in [a.lines(each, lines)]]
+    return Send([[early] for early, _ in parts]), Send([[late] for _, late in parts])
+
+
 def _reset_in_mid_frame(a: SequenceBuilder) -> Steps:
+    """A source that marks its frames may go on regardless. Any other is reset too."""
     yield from a.resize()
-    cut = max(a.height // 2 * a.columns + a.columns // 2, 1)
-    interrupted, scene = a.beats(a.scene()), a.scene()
-    yield from (Send([[each[:cut]] for each in interrupted]), Drain(), Reset())
+    (early, late), scene = _cut(a, a.scene(), a.height // 2 + 0.5), a.scene()
+    yield from (early, Drain(), Reset())
     a.forget()
     yield from (*a.resize(), *a.enable())
-    yield Send([[each[cut:]] for each in interrupted])
-    yield from a.through(scene)
-    if a.core.registers:
-        yield Read(DROPPED_BEATS, sum(len(each[cut:]) for each in interrupted))
+    goes_on = not a.core.edge.inputs[0].plain
+    yield from (*[late] * goes_on, *a.through(scene))
+    if a.core.registers and goes_on:
+        yield Read(DROPPED_BEATS, sum(len(each) for [each] in late.feeds))  # type: ignore[arg-type]
 
 
 def _malformed(fault: str, a: SequenceBuilder) -> Steps:
     """One input has a bad frame, which must come out as if padded or cut, then a good one."""
     yield from a.resize()
     bad, good = a.scene(), a.scene()
-    beats, victim = a.beats(bad), int(a.rng.integers(len(bad)))
-    port, whole = a.core.inputs[victim], beats[victim]
-    end = (a.height // 2 + 1) * a.columns  # of a line in the middle
+    beats = a.beats(bad)
+    whole = beats[victim := int(a.rng.integers(len(beats)))]
+    columns = a.lines(whole, 1)
+    end = (a.height // 2 + 1) * columns  # of a line in the middle
     # The order in which the beats are sent, and which of them the frame ends up with; -1 is zeros.
     sent, kept = [*range(len(whole))], [*range(len(whole))]
     match fault:
-        case "short_line" if a.columns > 2:
+        case "short_line" if columns > 2:
             del sent[end - 2]
             kept[end - 2 : end] = [end - 1, -1]
-        case "long_line" if a.columns > 2:
+        case "long_line" if columns > 2:
             sent.insert(end - 1, end - 2)
             kept[end - 1] = end - 2
         case "short_frame" if a.height > 1:
-            del sent[-a.columns :]
-            kept[-a.columns :] = [-1] * a.columns
+            del sent[-columns:]
+            kept[-columns:] = [-1] * columns
         case "long_frame" if len(sent) > 1:
-            sent += sent[1:][-a.columns :]
+            sent += sent[1:][-columns:]
         case _:
             return
     beats[victim] = whole[sent]
-    repaired = whole + Beats.of([(0, 0, 0)], port)
-    bad[victim] = to_frame(repaired[kept], port, a.height, a.width)
+    repaired = whole + Beats.of([(0, 0, 0, 0)], a.core.edge.inputs[victim])
+    bad = _with_input(a, bad, victim, repaired[kept])
     rest = [*a.history(), good]
     yield from (Send([[each] for each in beats]), a.send(*rest))
     yield from (a.expect(bad, *rest), flagged(fault))
@@ -199,11 +230,55 @@ def _malformed(fault: str, a: SequenceBuilder) -> Steps:
         yield from (Write(status, bit), flagged())
 
 
+def _with_input(a: SequenceBuilder, scene: Sequence[Frame], port: int, beats: Beats) -> list[Frame]:
+    """The scene that the circuit gets, if a `port` has these `beats` instead."""
+    edge = a.core.edge
+    frame = to_frame(beats, edge.inputs[port], a.height, edge.views * a.width)
+    return [*scene[:port], *np.hsplit(frame, edge.views), *scene[port + edge.views :]]
+
+
+def _short_packet(share: float, a: SequenceBuilder) -> Steps:
+    """One input's last packet has only a `share` of its bytes, or lacks just one. Zeros follow."""
+    yield from a.resize()
+    bad, good = a.scene(), a.scene()
+    beats = a.beats(bad)
+    whole = beats[victim := int(a.rng.integers(len(beats)))]
+    port, kept = (
+        a.core.edge.inputs[victim],
+        whole.keep if whole.keep.size else np.ones((len(whole), 1)),
+    )
+    count = int(kept.sum())
+    if count == 1 or not (port.plain or (port.word_bits and kept[-1].sum() > 1)):
+        return
+    sent = kept * kept.cumsum().reshape(kept.shape) <= min(max(int(share * count), 1), count - 1)
+    sent &= kept > 0
+    cut = replace(whole, data=whole.data * sent, keep=whole.keep & sent)
+    words = int(sent.any(axis=1).sum())
+    beats[victim] = replace(cut, last=cut.last | (np.arange(len(cut)) == words - 1))[:words]
+    rest = [*a.history(), good]
+    yield from (Send([[each] for each in beats]), a.send(*rest))
+    yield a.expect(_with_input(a, bad, victim, cut), *rest)
+    yield flagged("short_frame" if port.plain else "short_line")
+
+
+def _frames_in_one_transfer(a: SequenceBuilder) -> Steps:
+    """Only the last frame ends in `tlast`."""
+    yield from a.resize()
+    scenes = [*a.history(), a.scene(), a.scene(), a.scene()]
+    yield Pace("random", "random")
+    for_each = zip(*map(a.beats, scenes), strict=True)
+    joined = (
+        reduce(add, [replace(e, last=e.last & False) for e in own[:-1]]) + own[-1]
+        for own in for_each
+    )
+    yield from (Send([[each] for each in joined]), a.expect(*scenes), flagged())
+
+
 def _skewed(a: SequenceBuilder) -> Steps:
     """Sources that can stall may be any distance apart."""
-    if len(a.core.inputs) > 1:
+    if (inputs := len(a.core.edge.inputs)) > 1:
         yield from a.resize(height=a.core.skew + 4)
-        for late in (0, len(a.core.inputs) - 1):
+        for late in (0, inputs - 1):
             scene = a.scene()
             feeds: list[Feed] = [[each] for each in a.beats(scene)]
             feeds[late] = [a.frame_cycles, *feeds[late]]
@@ -220,13 +295,13 @@ def _filmed(
 ) -> Send:
     """The last input lags by the largest skew, and misses the scene numbered `lost`."""
     settling = 0 if is_settled else a.core.loading_cycles
-    feeds: list[list[Beats | int]] = [[settling] if settling else [] for _ in a.core.inputs]
+    feeds: list[list[Beats | int]] = [[settling] if settling else [] for _ in a.core.edge.inputs]
     feeds[-1].append(a.core.skew * a.line_cycles)
     for number, scene in enumerate(scenes):
         for feed, beats in zip(feeds, a.beats(scene), strict=True):
             feed.append(a.frame_cycles if number == lost and feed is feeds[-1] else beats)
             feed.append(max(blanking, a.blanking))
-    return Send(feeds, interval=a.pace)
+    return Send(feeds, interval=a.pace // a.core.edge.views)
 
 
 def _cameras(a: SequenceBuilder) -> Steps:
@@ -237,7 +312,7 @@ def _cameras(a: SequenceBuilder) -> Steps:
 
 def _dropped_frame(a: SequenceBuilder) -> Steps:
     # A lone frame is noticed once it has run past the skew.
-    if len(a.core.inputs) > 1 and a.height >= a.core.skew + 3:
+    if len(a.core.edge.inputs) > 1 and a.height >= a.core.skew + 3:
         yield from a.resize(height=a.core.skew + 3)
         first, lost, last = a.scene(), a.scene(), a.scene()
         yield from (_filmed(a, [first, lost, last], lost=1), a.expect(first, last))
@@ -270,7 +345,7 @@ def _memory_errors(a: SequenceBuilder) -> Steps:
         yield from (*a.store(), a.send(*rest), *a.recovered(*rest))
 
 
-def _register_map(a: SequenceBuilder) -> Steps:
+def register_map(a: SequenceBuilder) -> Steps:
     return register_steps(a.core)
 
 
@@ -279,12 +354,11 @@ def _settings_between_frames(a: SequenceBuilder) -> Steps:
         return
     yield from a.resize()
     scene = a.scene()
-    beats, expected = a.beats(scene), a.expect(scene)
-    cut = max(a.height // 2, 1) * a.columns
-    yield from (Send([[each[:cut]] for each in beats]), Drain())
+    (early, late), expected = _cut(a, scene, max(a.height // 2, 1)), a.expect(scene)
+    yield from (early, Drain())
     yield from a.tune(a.any_of)
     yield from a.resize(USUAL_HEIGHT - 1, USUAL_WIDTH - 2)
-    yield Send([[each[cut:]] for each in beats])
+    yield late
     scene = a.scene()
     yield from (a.send(scene), expected, a.expect(scene))
 
@@ -326,10 +400,7 @@ def _results_in_registers(a: SequenceBuilder) -> Steps:
     for _ in range(2 * bool(a.core.results)):
         yield from a.resize()
         scene = a.scene()
-        yield from (a.send(scene), expected := a.expect(scene))
-        for name, readable in a.core.results.items():
-            frame = expected.frames[0][a.core.outputs.index(readable.port)]
-            yield from result_steps(a.core.registers[name], readable, frame)
+        yield from (a.send(scene), a.expect(scene), *a.results())
 
 
 def _waiting_for_enable(a: SequenceBuilder) -> Steps:
@@ -344,12 +415,20 @@ def _waiting_for_enable(a: SequenceBuilder) -> Steps:
             yield from (*a.enable(), a.expect(*scenes), flagged())
 
 
-_AS_RESET = (_latency, _register_map)
+_AS_RESET = (_latency, register_map)
 _WITHOUT_MEMORY = (_memory_errors, _waiting_for_enable)
-_DISABLED = (_register_map, _waiting_for_enable)
+_DISABLED = (register_map, _waiting_for_enable)
 _BIG = 1 << 30
-_CASES: dict[str, Callable[[SequenceBuilder], Steps]] = {
-    "one_frame_within_latency": _latency,
+_MOST_ENDS = 8
+_OF_CAMERAS = (
+    _cameras,
+    _dropped_frame,
+    _cameras_cut_short,
+    _cameras_blocked,
+    _settings_between_camera_frames,
+)
+# Those that only put whole frames through, and so suit any ports.
+WHOLE_FRAMES: dict[str, Writer] = {
     "back_to_back": partial(_paced, "eager", "eager", 2),
     "sparse_input": partial(_paced, "sparse", "eager", 1),
     "random_output_stalls": partial(_paced, "eager", "random", 2),
@@ -361,6 +440,15 @@ _CASES: dict[str, Callable[[SequenceBuilder], Steps]] = {
     "smallest_frame": _smallest,
     "widest_frame": partial(_sized, 2, _BIG),
     "tallest_frame": partial(_sized, _BIG, 1),
+}
+_COUNTED: dict[str, Writer] = {
+    "short_transfer": partial(_short_packet, 0.5),
+    "shortest_transfer": partial(_short_packet, 0),
+    "frames_in_one_transfer": _frames_in_one_transfer,
+}
+_CASES: dict[str, Writer] = {
+    "one_frame_within_latency": _latency,
+    **WHOLE_FRAMES,
     "reset_in_mid_frame": _reset_in_mid_frame,
     **{
         fault: partial(_malformed, fault)
@@ -371,7 +459,7 @@ _CASES: dict[str, Callable[[SequenceBuilder], Steps]] = {
     "dropped_frame": _dropped_frame,
     "cameras_cut_short": _cameras_cut_short,
     "cameras_blocked": _cameras_blocked,
-    "register_map": _register_map,
+    "register_map": register_map,
     "settings_between_frames": _settings_between_frames,
     "memory_errors": _memory_errors,
     "settings_behind_waiting_frames": _settings_behind_waiting_frames,

@@ -7,6 +7,7 @@ import pickle
 import random
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ from cocotbext.axi import (
     AxiStreamSource,
 )
 
-from rasterloom.hdl.video import VideoPort, beats_of
+from rasterloom.hdl.video import VideoPort
 from rasterloom.sim.beats import Beats
 from rasterloom.sim.bench import steps
 from rasterloom.sim.bench.ram import Regions
@@ -39,6 +40,7 @@ PLAN: steps.Plan = pickle.loads(Path("plan.pickle").read_bytes())
 
 _POLL = 8  # cycles
 _STATUS_LAG = 4
+_NOT_KEPT = np.uint8(0xA5)
 
 
 class Output:
@@ -46,14 +48,19 @@ class Output:
 
     def __init__(self, port: VideoPort, sink: Any) -> None:
         self.port, self.sink = port, sink
-        self._received: list[tuple[int, int, bool]] = []
+        self._received: list[tuple[int, ...]] = []
 
     def has(self, beats: int) -> bool:
         while not self.sink.empty():
             line = self.sink.recv_nowait(compact=False)
-            users = [0] * len(line.tdata) if self.port.endless else line.tuser
-            for x, (word, user) in enumerate(zip(line.tdata, users, strict=True)):
-                self._received.append((word, user, x == len(line.tdata) - 1))
+            size = self.port.word_bits // 8 or 1  # of a beat, in the sink's elements
+            for at in range(0, len(line.tdata), size):
+                word, keep = line.tdata[at], 0
+                if self.port.word_bits:
+                    word = int.from_bytes(line.tdata[at : at + size], "little")
+                    keep = sum(each << n for n, each in enumerate(line.tkeep[at : at + size]))
+                user = line.tuser[at] if self.port.has_user else 0
+                self._received.append((word, user, at + size == len(line.tdata), keep))
         return len(self._received) >= beats
 
     def take(self, beats: int, *, at_end: bool) -> Beats:
@@ -75,12 +82,12 @@ class Bench:
         self._random = random.Random(f"{PLAN.seed} {case.name}")
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
 
-        def attach(model: Any, prefix: str) -> Any:
-            bus = AxiStreamBus.from_prefix(dut, prefix)
-            return model(bus, dut.aclk, dut.aresetn, reset_active_level=False, byte_lanes=1)
+        def attach(model: Any, port: VideoPort) -> Any:
+            bus, lanes = AxiStreamBus.from_prefix(dut, port.prefix), None if port.word_bits else 1
+            return model(bus, dut.aclk, dut.aresetn, reset_active_level=False, byte_lanes=lanes)
 
-        self._sources = [attach(AxiStreamSource, port.prefix) for port in PLAN.inputs]
-        self._outputs = [Output(port, attach(AxiStreamSink, port.prefix)) for port in PLAN.outputs]
+        self._sources = [attach(AxiStreamSource, port) for port in PLAN.inputs]
+        self._outputs = [Output(port, attach(AxiStreamSink, port)) for port in PLAN.outputs]
         # What `Pace` slows down: the models that send, and by channel those that receive.
         self._senders = [*self._sources]
         self._receivers = {f"{each.port.prefix}_t": each.sink for each in self._outputs}
@@ -194,20 +201,30 @@ class Bench:
 
     async def _offer(self, source: Any, beats: Beats) -> None:
         """The source ends whatever it is given with `tlast`, so a broken-off line goes by hand."""
+        if size := beats.keep.shape[1]:
+            beats = replace(beats, data=np.where(beats.keep, beats.data, _NOT_KEPT))
         ends = (np.flatnonzero(beats.last) + 1).tolist()
         for start, end in itertools.pairwise([0, *ends]):
             line = beats[start:end]
-            source.send_nowait(AxiStreamFrame(line.words(), tuser=line.user.astype(int).tolist()))
+            data, keep = line.data.tobytes(), line.keep.ravel().astype(int).tolist()
+            users = line.user.repeat(size or 1).astype(int).tolist()
+            source.send_nowait(
+                AxiStreamFrame(data if size else line.words(), keep or None, tuser=users)
+            )
         if rest := beats[max(ends, default=0) :]:
             await source.wait()
             await self._drive(source.bus, rest, 1, waits=True)
 
     async def _drive(self, bus: Any, beats: Beats, interval: int, *, waits: bool = False) -> None:
         edge = RisingEdge(self._clock)
-        for word, user, last in zip(beats.words(), beats.user, beats.last, strict=True):
+        for word, user, last, keep in zip(
+            beats.words(), beats.user, beats.last, beats.keep, strict=True
+        ):
             bus.tdata.value, bus.tlast.value, bus.tvalid.value = word, int(last), 1
             if hasattr(bus, "tuser"):
                 bus.tuser.value = int(user)
+            if len(keep):
+                bus.tkeep.value = sum(int(each) << n for n, each in enumerate(keep))
             await edge
             while waits and not bus.tready.value:
                 await edge
@@ -232,7 +249,7 @@ class Bench:
         for frames in step.frames:
             self._frames += 1
             for output, frame in zip(self._outputs, frames, strict=True):
-                due = len(frame) * beats_of(frame.shape[1], output.port.lanes)
+                due = output.port.beats(*frame.shape[:2])
                 await self._until(partial(output.has, due))
                 if wrong := first_difference(output.take(due, at_end=at_end), frame, output.port):
                     where = f" of {output.port.name}" * (len(frames) > 1)

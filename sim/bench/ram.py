@@ -14,7 +14,7 @@ class Regions:
         self._regions.append((step, bytearray(step.content)))
 
     def _find(self, span: slice) -> tuple[Load, memoryview]:
-        for step, content in self._regions:
+        for step, content in reversed(self._regions):
             if step.address <= span.start and span.stop <= step.address + len(content):
                 return step, memoryview(content)[
                     span.start - step.address : span.stop - step.address

@@ -20,7 +20,7 @@ def register_steps(core: Core) -> Iterator[Step]:
             yield Read(offset, reset)
             if each.access == "read-only":
                 yield Write(offset, reset, refused=True)
-            elif each.access == "read-write" and each.values.stop < word:
+            elif each.access == "read-write" and each.values[-1] + 1 < word:
                 lo, hi = each.values[0], each.values[-1]
                 yield from (Write(offset, lo % word), Read(offset, lo % word), Write(offset, hi))
                 yield from (Write(offset, bad % word, refused=True) for bad in (lo - 1, hi + 1))

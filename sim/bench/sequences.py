@@ -11,7 +11,8 @@ from rasterloom.gen.ir import Range
 from rasterloom.gen.parameters import LEAST_WIDTH
 from rasterloom.hdl.memory import PAGE_BYTES
 from rasterloom.hdl.video import beats_of
-from rasterloom.sim.beats import Beats, Frame, to_beats
+from rasterloom.sim.beats import Beats, Frame, at_inputs, at_outputs
+from rasterloom.sim.bench.registers import result_steps
 from rasterloom.sim.bench.steps import (
     Expect,
     Load,
@@ -62,17 +63,18 @@ class SequenceBuilder:
         self.core, self.rng, self._model, self._stimulus = core, rng, model, stimulus
         self.parameters: Any = core.parameters
         self.settings = {each.name: each for each in core.settings}
-        self._rows, self._columns = core.parameters.SIDES
-        self._tuning = [name for name in self.settings if name not in core.parameters.SIDES]
+        self._rows, self._columns = sides = core.parameters.SIDES
+        self._tuning = [name for name in core.circuit.settings.shape().members if name not in sides]
         self.height, self.width = core.parameters.frame
         self.widest_frame_cycles = self.frames = 0
         self._state: dict[str, Any] = {}
         self._after_reset = core
         self._place: object = None
+        self._latest: Sequence[Frame] = ()
 
     def store(self, page: int | None = None) -> Steps:
         """Give the core its memory, at `page` or else where it is after reset."""
-        if self.core.bus:
+        if self.core.stores:
             page = self.core.parameters.as_dict()["memory_page"] if page is None else page
             yield Load(page * PAGE_BYTES, _noise(self.core.store_bytes), writable=True)
 
@@ -140,7 +142,7 @@ class SequenceBuilder:
             self._measure()
 
     def any_of(self, values: range) -> int:
-        return int(self.rng.integers(values.start, values.stop))
+        return values[int(self.rng.integers(len(values)))]
 
     @property
     def resizable(self) -> bool:
@@ -189,7 +191,11 @@ class SequenceBuilder:
         return frames
 
     def beats(self, scene: Sequence[Frame]) -> list[Beats]:
-        return [to_beats(frame, port) for frame, port in zip(scene, self.core.inputs, strict=True)]
+        return at_inputs(scene, self.core.edge)
+
+    def lines(self, beats: Beats, count: float) -> int:
+        """How many of a frame's `beats` have its first `count` lines; at least one."""
+        return max(int(count * len(beats) / self.height), 1)
 
     def send(self, *scenes: Sequence[Frame]) -> Send:
         return Send(list(zip(*map(self.beats, scenes), strict=True)))
@@ -197,14 +203,22 @@ class SequenceBuilder:
     def expect(self, *scenes: Sequence[Frame], within: int | None = None) -> Expect:
         """Scenes must be expected in the order in which they are sent."""
         self.frames += len(scenes)
-        return Expect([*map(self._modelled, scenes)], within)
+        outputs, edge = self.core.outputs, self.core.edge
+        return Expect([at_outputs(self._modelled(each), outputs, edge) for each in scenes], within)
 
     def _modelled(self, scene: Sequence[Frame]) -> Sequence[Frame]:
         """The core remembers only frames of the same size and place."""
         names = ("memory_page", *self.core.sizing)
         place = scene[0].shape, [getattr(self.parameters, name, None) for name in names]
         self._state, self._place = self._state if place == self._place else {}, place
-        return following(self._model, self.parameters, scene, self._state)
+        self._latest = following(self._model, self.parameters, scene, self._state)
+        return self._latest
+
+    def results(self) -> Steps:
+        """The registers have those of the scene that was last expected."""
+        for name, readable in self.core.results.items():
+            frame = self._latest[self.core.outputs.index(readable.port)]
+            yield from result_steps(self.core.registers[name], readable, frame)
 
     def history(self) -> list[list[Frame]]:
         """As many scenes as the core remembers, after which the next one tells."""

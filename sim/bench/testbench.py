@@ -47,7 +47,7 @@ class _Writer:
         pins += [
             f"reg {port.prefix}_tuser = 0;  // The core has no such pin."
             for port in (*inputs, *outputs)
-            if port.endless
+            if not port.has_user
         ]
         parts = [*self._registers(), *self._streams(), *self._memory()]
         moving = [f"{p.prefix}_t" for p in (*inputs, *outputs)]
@@ -99,10 +99,13 @@ class _Writer:
             yield self._port("sink", port.prefix, [to_beats(frame, port) for frame in frames])
 
     def _port(self, section: str, prefix: str, parts: Iterable[Beats]) -> str:
-        marked = (np.column_stack([b.data, b.marks]) for b in parts)
-        rows = np.vstack([*marked])
+        rows, pins = np.vstack([each.rows for each in parts]), [f"{prefix}_tdata"]
+        if keep := self._widths.get(f"{prefix}_tkeep"):
+            pins = [*[f"{prefix}_spare"] * bool(keep % 8), f"{prefix}_tkeep", *pins]
         file, bits = self._vector(prefix, rows), 8 * rows.shape[1]
-        return self._filled(section, port=prefix, file=file, count=len(rows), bits=bits)
+        spare = f"  reg [{-keep % 8 - 1}:0] {prefix}_spare = 0;\n" if keep and keep % 8 else ""
+        values = {"file": file, "count": len(rows), "bits": bits, "data": ", ".join(pins)}
+        return spare + self._filled(section, port=prefix, **values)
 
     def _memory(self) -> Iterator[str]:
         loads: Sequence[Load] = self._steps(Load)

@@ -4,7 +4,7 @@ import numpy as np
 
 from rasterloom.gen.ir import Range
 from rasterloom.hdl.video import VideoPort
-from rasterloom.sim.beats import Beats, Frame, to_beats, to_pixels
+from rasterloom.sim.beats import Beats, Frame, to_beats, to_frame, to_pixels
 from rasterloom.sim.formats.images import Array
 
 
@@ -28,10 +28,19 @@ def first_difference(got: Beats, expected: Frame, port: VideoPort, *, first: int
             )
     wanted = to_beats(expected, port)
     size, unit = min(len(got), len(wanted)), f"{noun}s" if port.lanes == 1 else "beats"
-    a, b = got[:size], wanted[:size]
-    wrong = np.flatnonzero((a.data != b.data).any(axis=1) | (a.user != b.user) | (a.last != b.last))
+    unit, a, b = "words" if port.word_bits else unit, got[:size], wanted[:size]
+    wrong = np.flatnonzero((a.rows != b.rows).any(axis=1))
     if not len(wrong):
         return None if len(got) == len(wanted) else f"{len(got)} {unit} came, not {len(wanted)}"
+
+    count = f"({len(wrong)} of {len(wanted)} {unit} differ)"
+    if port.word_bits:
+        frame = to_frame(a + wanted[size:], port, *expected.shape[:2])
+        for y, x, number in np.argwhere(frame != expected)[:1]:
+            values = f"is {frame[y, x, number]}, expected {expected[y, x, number]}"
+            return f"{place(x, y)}: {port.channels[number].name} {values} {count}"
+        ours, theirs = (_word(each[wrong[:1]]) for each in (a, b))
+        return f"word {wrong[0]} has {ours}, expected {theirs} {count}"
 
     def described(beat: Beats) -> dict[tuple[int, str], int]:
         fields = zip(port.fields(), to_pixels(beat, port).ravel(), strict=True)
@@ -42,9 +51,14 @@ def first_difference(got: Beats, expected: Frame, port: VideoPort, *, first: int
     found, model = (described(each[wrong[:1]]) for each in (a, b))
     lane, name = key = next(key for key in model if found[key] != model[key])
     y, column = divmod(int(wrong[0]), len(wanted) // len(expected))
+    where = place(column * port.lanes + lane, y)
+    return f"{where}: {name} is {found[key]}, expected {model[key]} {count}"
+
+
+def _word(beat: Beats) -> str:
+    keep = "".join(str(int(each)) for each in beat.keep[0, ::-1])
     return (
-        f"{place(column * port.lanes + lane, y)}: {name} is {found[key]}, "
-        f"expected {model[key]} ({len(wrong)} of {len(wanted)} {unit} differ)"
+        f"tdata {beat.words()[0]:#x}, tkeep {keep}, tuser {beat.user[0]:d}, tlast {beat.last[0]:d}"
     )
 
 

@@ -81,5 +81,5 @@ def _ports_header(core: Core, lists: Mapping[str, Sequence[str]]) -> str:
         for name, items in {"INPUT_PINS": pins, **lists}.items()
     )
     has = {"REGISTERS": bool(core.registers), "MEMORY": f"{MEMORY_PREFIX}_arready" in pins}
-    has["TUSER"] = any(each.endswith("_tuser") for each in pins)
+    has |= {pin.upper(): any(e.endswith(f"_{pin}") for e in pins) for pin in ("tuser", "tkeep")}
     return "".join([*macros, *(f"#define HAS_{name} {int(each)}\n" for name, each in has.items())])

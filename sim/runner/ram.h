@@ -34,6 +34,7 @@ public:
         return moved || now_ < free_at_ + latency_;
     }
 
+    char* bytes() const { return bytes_; }
     unsigned long long read() const { return read_; }
     unsigned long long written() const { return written_; }
 
@@ -79,11 +80,18 @@ private:
         return true;
     }
 
+    void store(char* place) const {
+        const auto* data = reinterpret_cast<const char*>(&core_.m_axi_wdata);
+        const auto* strobes = reinterpret_cast<const unsigned char*>(&core_.m_axi_wstrb);
+        for (size_t byte = 0; byte < kBeat; ++byte)
+            if (strobes[byte / 8] >> byte % 8 & 1) place[byte] = data[byte];
+    }
+
     bool take_beat() {
         core_.m_axi_wready = !writes_.empty();
         if (!core_.m_axi_wready || !core_.m_axi_wvalid) return false;
         Command& write = writes_.front();
-        if (bytes_ && !write.refused) std::memcpy(bytes_ + write.address, &core_.m_axi_wdata, kBeat);
+        if (bytes_ && !write.refused) store(bytes_ + write.address);
         write.address += kBeat;
         written_ += kBeat;
         if (--write.beats == 0) {

@@ -2,7 +2,7 @@
 //
 //   runner TIMEOUT ARGUMENTS_OF_THE_TRAFFIC... [OFFSET VALUE]...
 //
-// ports.h names the ports, and traffic.h serves them: it is streams.h or job.h.
+// ports.h names the ports, and traffic.h serves them: it is streams.h, buffers.h or job.h.
 // The run ends early if nothing moves for TIMEOUT cycles.
 
 #include <chrono>
@@ -43,8 +43,6 @@ struct Pause {
     ~Pause() { began += Clock::now() - since; }
 };
 
-#include "traffic.h"
-
 void tick(Vcore& core) {
     core.aclk = 0;
     core.eval();
@@ -68,7 +66,22 @@ void write_register(Vcore& core, uint32_t offset, uint32_t value, uint64_t timeo
     if (core.s_axil_bresp) fail("the core refused a register write");
     tick(core);
 }
+
+uint32_t read_register(Vcore& core, uint32_t offset) {
+    core.s_axil_araddr = offset;
+    core.s_axil_arvalid = core.s_axil_rready = 1;
+    while (!core.s_axil_rvalid) {
+        const bool taken = core.s_axil_arready;
+        tick(core);
+        if (taken) core.s_axil_arvalid = 0;
+    }
+    const uint32_t value = core.s_axil_rdata;
+    tick(core);
+    return value;
+}
 #endif
+
+#include "traffic.h"
 
 int main(int, char** argv) {
     Arguments arguments(argv);

@@ -9,7 +9,7 @@
 //   frame CYCLE                       the first output has ended a frame
 //   scene CYCLE NANOSECONDS BYTES...  so many bytes follow, of each output's frame
 //
-// A beat is its tdata, low byte first, and one byte with tuser in bit 0 and tlast in bit 1.
+// A beat is its tdata and any tkeep, low byte first, and one byte with tuser in bit 0 and tlast in bit 1.
 
 #include <deque>
 #include <vector>
@@ -26,20 +26,29 @@ struct Ram {
 // Verilator keeps a port of any width as little-endian words, so its bytes can be copied whole.
 struct Port {
     void* tdata;
-    size_t bytes;
+    size_t data_bytes;
+    void* tkeep;
+    size_t keep_bytes;
     CData &tvalid, &tready, &tuser, &tlast;
+    size_t bytes = data_bytes + keep_bytes;
 };
+
+#if HAS_TKEEP
+#define TKEEP(prefix, bytes) &core.prefix##_tkeep, (bytes + 7) / 8
+#else
+#define TKEEP(prefix, bytes) &core.prefix##_tdata, 0
+#endif
 
 #if HAS_TUSER
 #define TUSER(prefix) core.prefix##_tuser
 #else
-CData no_tuser = 0;  // An endless stream's beats never set it.
+CData no_tuser = 0;  // The beats of such a port never set it.
 #define TUSER(prefix) no_tuser
 #endif
 
 #define PORT(prefix, bytes)                                                       \
-    Port{&core.prefix##_tdata, bytes, core.prefix##_tvalid, core.prefix##_tready, \
-         TUSER(prefix),        core.prefix##_tlast},
+    Port{&core.prefix##_tdata, bytes, TKEEP(prefix, bytes), core.prefix##_tvalid, \
+         core.prefix##_tready, TUSER(prefix), core.prefix##_tlast},
 
 class Source {
 public:
@@ -59,7 +68,8 @@ public:
         port_.tvalid = !empty();
         if (!port_.tvalid) return false;
         const char* beat = &frames_.front()[next_];
-        std::memcpy(port_.tdata, beat, port_.bytes);
+        std::memcpy(port_.tdata, beat, port_.data_bytes);
+        std::memcpy(port_.tkeep, beat + port_.data_bytes, port_.keep_bytes);
         port_.tuser = beat[port_.bytes] & 1;
         port_.tlast = beat[port_.bytes] >> 1 & 1;
         if (!port_.tready) return false;  // A core's tready is a register, so it is already settled.
@@ -86,7 +96,9 @@ public:
         port_.tready = 1;
         if (!port_.tvalid) return false;
         const char* data = static_cast<const char*>(port_.tdata);
-        held_.insert(held_.end(), data, data + port_.bytes);
+        const char* keep = static_cast<const char*>(port_.tkeep);
+        held_.insert(held_.end(), data, data + port_.data_bytes);
+        held_.insert(held_.end(), keep, keep + port_.keep_bytes);
         held_.push_back(port_.tuser | port_.tlast << 1);
         ++received_;
         open_ += port_.bytes + 1;

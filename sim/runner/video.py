@@ -12,13 +12,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rasterloom.gen.core import VideoCore
+from rasterloom.gen.edge_core import EdgeCore
 from rasterloom.gen.model.cycles import MEMORIES, Memory
 from rasterloom.gen.progress import advance, announce
 from rasterloom.gen.toolchain import cache, tools
 from rasterloom.gen.toolchain.processes import require_success, running, scratch_folder
+from rasterloom.hdl.axi.settings import START
+from rasterloom.hdl.dma.buffered import items_register
+from rasterloom.hdl.dma.edge import Edge, buffer_names
 from rasterloom.hdl.memory import PAGE_BYTES
 from rasterloom.hdl.video import Channel, VideoPort, beats_of
-from rasterloom.sim.beats import Beats, Frame, to_beats
+from rasterloom.sim.beats import Beats, Frame, at_inputs
 from rasterloom.sim.runner.program import built, memory_timing
 
 _STORE, _NAME = "memory", "the simulation"
@@ -43,7 +47,8 @@ class Simulation:
     Attributes:
         due: the beats that each output gives for a frame; 0 for a list.
         arguments: the runner's, after the timeout.
-        store: the address and the size of what the core keeps in memory, if anything.
+        store: the address and the size of what the core has in memory, if anything.
+        rows: for a core between frame buffers, each output's rows and the bytes in each.
     """
 
     program: str
@@ -54,6 +59,8 @@ class Simulation:
     timeout: int
     arguments: Sequence[str]
     store: Sequence[int]
+    views: int = 1
+    rows: Sequence[Sequence[int]] = ()
 
     @classmethod
     def of(
@@ -65,23 +72,30 @@ class Simulation:
         registers: Mapping[str, Any],
         memory: Memory = MEMORIES["ideal"],
     ) -> Self:
-        ports = {"INPUT_PORTS": core.inputs, "OUTPUT_PORTS": core.outputs}
+        edge = core.edge
         listed = {
             name: [f"{port.prefix}, {port.data_bits // 8}" for port in each]
-            for name, each in ports.items()
+            for name, each in zip(("INPUT_PORTS", "OUTPUT_PORTS"), core.streams, strict=True)
         }
-        program = built(core, verilog, "streams.h", listed)
+        program = built(core, verilog, "buffers.h" if edge.in_memory else "streams.h", listed)
         core = core.with_registers(registers)
         due, served, store = [*map(int, core.output_beats(*size))], [], []
         if core.bus:
-            page = registers.get("memory_page", core.parameters.as_dict()["memory_page"])
+            own = core.parameters.as_dict()["memory_page"] if core.stores else 0
+            page = registers.get("memory_page", own) if core.stores else 0
             served = [_STORE, *memory_timing(core, memory)]
             store = [int(page) * PAGE_BYTES, int(core.store_bytes)]
-        sent = [size[0] * beats_of(size[1], port.lanes) for port in core.inputs]
-        arguments = [*map(str, itertools.chain(served, sent, due, *core.writes(registers)))]
+        traffic = [*(port.beats(size[0], edge.views * size[1]) for port in edge.inputs), *due]
+        rows: Sequence[Sequence[int]] = ()
+        if isinstance(core, EdgeCore) and edge.in_memory:
+            traffic, places, store = _in_memory(core, size, store)
+            registers, rows = {**registers, **places}, core.row_bytes(*size)[len(edge.inputs) :]
+        arguments = [*map(str, itertools.chain(served, traffic, *core.writes(registers)))]
         longest_pause = 4 * int(core.drain_cycles(*size))
-        ends = core.inputs, core.outputs
-        return cls(str(program), size, *ends, due, longest_pause, arguments, store)
+        ends, shapes = (edge.inputs, edge.outputs), [[*map(int, each)] for each in rows]
+        return cls(
+            str(program), size, *ends, due, longest_pause, arguments, store, edge.views, shapes
+        )
 
     @classmethod
     def remembered(cls, make: Callable[[], Self], *key: str) -> Self:
@@ -127,8 +141,8 @@ class Simulation:
                     if (scene := next(remaining, None)) is None:
                         sender.submit(pipe.close)
                         return
-                    for beats in itertools.starmap(to_beats, zip(scene, self.inputs, strict=True)):
-                        sender.submit(pipe.write, np.column_stack([beats.data, beats.marks]).data)
+                    for beats in at_inputs(scene, Edge((*self.inputs,), (), self.views)):
+                        sender.submit(pipe.write, (beats.data if self.rows else beats.rows).data)
                     sender.submit(pipe.flush)
 
                 for _ in range(2):  # One waits, while the runner works on the other.
@@ -160,12 +174,47 @@ class Simulation:
                 case ["scene", cycle, nanoseconds, *sizes]:
                     data = [runner.stdout.read(int(each)) for each in sizes]
                     if [*map(len, data)] == [*map(int, sizes)]:  # or else it has died
-                        beats = [*map(_beats, data, self.outputs)]
+                        beats = [*map(self._beats, data, itertools.count())]
                         end = frame_ends.pop(0) if frame_ends else None
                         yield Streamed(beats, end, int(cycle), int(nanoseconds) / 1e9)
                 case _:
                     messages.append(line)
         require_success(_NAME, runner, messages)
+
+    def _beats(self, data: bytes, output: int) -> Beats:
+        port, flat = self.outputs[output], np.frombuffer(data, np.uint8)
+        if not self.rows:
+            size = port.data_bits // 8 + beats_of(port.word_bits, 64) + 1
+            return Beats.of_rows(flat.reshape(-1, size), port)
+        rows, length = self.rows[output]
+        return Beats.of_packets(flat.reshape(rows, -1)[:, :length], port)
+
+
+def _in_memory(
+    core: EdgeCore, size: Sequence[int], store: Sequence[int]
+) -> tuple[list[int], dict[str, int], list[int]]:
+    """The arguments of buffers.h, the settings that place the buffers, and all memory in use.
+
+    The buffers follow the core's `store`, or come before it if there is room.
+    """
+    assert core.bus is not None
+    edge, step = core.edge, core.bus.beat_bytes
+    shapes = [(rows, beats_of(length, step) * step) for rows, length in core.row_bytes(*size)]
+    needed = sum(rows * stride for rows, stride in shapes)
+    first = store[0] - needed if store[0] >= needed else store[0]
+    address = first if first < store[0] else first + beats_of(store[1], step) * step
+    [start] = (each for each in core.registers.values() if each.offset == START)
+    arguments = [start.offset, core.registers["status"].offset, len(edge.inputs), len(edge.outputs)]
+    places: dict[str, int] = {}
+    names, ports = buffer_names(edge.inputs, edge.outputs), (*edge.inputs, *edge.outputs)
+    for name, port, (rows, stride) in zip(names, ports, shapes, strict=True):
+        arguments += [address, port.pixel_bits // 8 if port.limit else rows * stride]
+        if name.startswith("out_"):
+            arguments.append(core.registers[items_register(port)].offset if port.limit else 0)
+        own = {"address": address % (1 << 32), "address_high": address >> 32, "stride": stride}
+        places |= {f"{name}_{n}": v for n, v in own.items() if f"{name}_{n}" in core.registers}
+        address += rows * stride
+    return arguments, places, [first, max(address, sum(store)) - first]
 
 
 def stream(
@@ -176,8 +225,3 @@ def stream(
     simulation = Simulation.of(core, verilog, (height, width), **conditions)
     with simulation.started(scenes, len(scenes)) as results:
         return [*results]
-
-
-def _beats(data: bytes, port: VideoPort) -> Beats:
-    rows = np.frombuffer(data, np.uint8).reshape(-1, port.data_bits // 8 + 1)
-    return Beats.marked(rows[:, :-1], rows[:, -1])

@@ -1,11 +1,7 @@
 """A board's own top level under Verilator, on a pseudo-terminal, with the host's code unchanged."""
 
 import json
-import os
-import pty
 import re
-import subprocess
-import tty
 from collections import Counter
 from contextlib import contextmanager
 from functools import partial
@@ -24,6 +20,7 @@ from rasterloom.boards.linked import Linked
 from rasterloom.boards.top import board_top
 from rasterloom.catalogue import find
 from rasterloom.gen.toolchain import tools
+from tests.boards.serial_port import on_a_port, terminal, verilated
 from tests.pages import follow
 
 HERE = Path(__file__).parent
@@ -42,36 +39,14 @@ def top_of(board, core="sad", **given):
     return made, board_top(board, made, entry.verilog, linked)
 
 
-@contextmanager
-def terminal():
-    ours, theirs = pty.openpty()
-    tty.setraw(theirs)
-    try:
-        yield ours, os.ttyname(theirs)
-    finally:
-        os.close(ours)
-        os.close(theirs)
-
-
 def compiled(top):
-    sources = top.name, HERE / "icebreaker.v", HERE / "serial_pins.cpp"
-    options = f"-DTOP={top.stem}", "--top-module", "icebreaker", "--prefix", "Vboard"
-    tools.require("verilator").run(
-        "--cc", "--exe", "--build", "-Wno-PINMISSING", *options, *sources, cwd=top.parent
-    )
-    return top.parent / "obj_dir" / "Vboard"
+    return verilated("icebreaker", f"-DTOP={top.stem}", top, HERE / "icebreaker.v", cwd=top.parent)
 
 
 @contextmanager
 def powered(program, spoil_every=0, cycles_a_bit=6):
-    with terminal() as (pins, port):
-        command = [program, str(cycles_a_bit), str(spoil_every)]
-        board = subprocess.Popen(command, stdin=pins, stdout=pins)
-        try:
-            yield {"backend": "board", "port": port, "baud": 24_000_000 // cycles_a_bit}
-        finally:
-            board.kill()
-            board.wait()
+    with on_a_port(program, cycles_a_bit, spoil_every) as port:
+        yield {"backend": "board", "port": port, "baud": 24_000_000 // cycles_a_bit}
 
 
 @pytest.fixture(scope="module")

@@ -5,29 +5,19 @@ shell, its queue is a stand-in of two words, since the real one makes that take 
 """
 
 import pytest
-from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.hdl import Cat, Mux, Signal
 
 from rasterloom.hdl.axi.registers import RegisterFile
 from rasterloom.hdl.axi.settings import Setting, register_map, settings_layout
 from rasterloom.hdl.ram import Ram
 from rasterloom.hdl.stream.queue import Queue
-from rasterloom.hdl.video import Channel, VideoPort, framing, video
+from rasterloom.hdl.video import framing
 from rasterloom.hdl.video.framing import Framer
-from rasterloom.hdl.video.shell import Shell, joined
+from rasterloom.hdl.video.shell import Shell
+from tests.proofs.parts import SINK, SOURCE, Register, ShortQueue, holds
 from tests.proofs.prover import Harness, break_method
 
 WIDTH, HEIGHT = 2, 2
-SOURCE, SINK = (VideoPort("image", n, (Channel("tag", 0, 2),)) for n in ("s_axis", "m_axis"))
-
-
-def holds(h, kind, name, valid, ready, payload):
-    """What is offered stays, unchanged, until it is taken."""
-    waiting = h.past(valid & ~ready)
-    h.state(kind, f"{name}_holds", ~waiting | valid & (payload == h.past(payload)))
-    if kind == "assert":
-        h.state("cover", f"{name}_stalls", waiting & ready)
 
 
 def tagged(h, kind, name, moving, tag):
@@ -67,43 +57,6 @@ def queue(h):
     promised = ~block.almost_full | h.past(~block.almost_full | h.past(~block.almost_full))
     h.state("assert", "no_overflow", i.ready | ~promised)
     h.state("cover", "fills", h.past(i.ready) & ~i.ready)
-
-
-class Register(wiring.Component):
-    """The least circuit that a shell can hold: one beat at a time."""
-
-    def __init__(self, settings):
-        beats = stream.Signature(joined([SOURCE])), stream.Signature(video(SINK.pixel))
-        super().__init__({"i": In(beats[0]), "o": Out(beats[1]), "settings": In(settings)})
-
-    def elaborate(self, platform):
-        m = Module()
-        m.d.comb += self.i.ready.eq(self.o.ready | ~self.o.valid)
-        with m.If(self.i.ready):
-            m.d.sync += [
-                self.o.valid.eq(self.i.valid),
-                self.o.payload.eq(self.i.payload.as_value()),
-            ]
-        return m
-
-
-class ShortQueue(wiring.Component):
-    """Keeps the promises that `queue` proves, and dawdles as the prover likes."""
-
-    def __init__(self, h, layout):
-        self._slow_in, self._slow_out, beats = h.any(), h.any(), stream.Signature(layout)
-        super().__init__({"i": In(beats), "o": Out(beats), "almost_full": Out(1)})
-
-    def elaborate(self, platform):
-        m, behind, held = Module(), Signal.like(self.i.payload), Signal()
-        m.d.comb += self.almost_full.eq(held | self.o.valid | self._slow_in)
-        with m.If(self.o.ready):
-            m.d.sync += self.o.valid.eq(0)
-        with m.If(held & (~self.o.valid | self.o.ready) & (self.i.valid | ~self._slow_out)):
-            m.d.sync += [self.o.valid.eq(1), self.o.payload.eq(behind), held.eq(0)]
-        with m.If(self.i.valid):
-            m.d.sync += [behind.eq(self.i.payload), held.eq(1)]
-        return m
 
 
 class Port:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -87,19 +88,6 @@ def test_the_fusesoc_page(cli):
     assert "width = 320" in generated.read_text()
 
 
-def test_the_litex_page(cli):
-    follow("litex.md", cli)
-    lint(
-        "-Wno-PINMISSING",
-        "-Wno-TIMESCALEMOD",
-        "--top-module",
-        "example",
-        "example.v",
-        "blur/blur.v",
-    )
-    assert re.search(r"\.s_axis_tuser *\(\w+\)", Path("example.v").read_text())
-
-
 @pytest.mark.full
 def test_the_vivado_page(cli):
     assert "of 53,200" in follow("vivado.md", cli)[0]
@@ -165,3 +153,51 @@ def test_different_cores_compile_together(cli):
     assert "%Warning" not in lint("-Wno-PINMISSING", *files)
     script = f"read_verilog {' '.join(files)}; hierarchy -check -top both"
     tools.require("yosys").run("-q", "-p", script, cwd=Path.cwd())
+
+
+# Stands in for Vivado: it notes each command, and knows one version of any IP core.
+VIVADO = r"""
+proc unknown {args} { lappend ::said [join $args " "]; return [lindex $args end] }
+proc get_ipdefs {pattern} { return [string map {* 1.0} $pattern] }
+set argv {part}
+"""
+
+
+def block_design(core, **given):
+    """The commands that the script gives, and the core's manifest."""
+    made = rasterloom.generate(core, ".", top="own", width=16, height=8, **given)
+    said = pytest.importorskip("tkinter").Tcl().eval(f"{VIVADO}source own_zynq.tcl; join $said \\n")
+    return said.splitlines(), json.loads(made.texts["manifest.json"])
+
+
+@pytest.mark.parametrize(
+    ("core", "given", "engines"),
+    [
+        ("sad", {"window": 2, "framing": "plain", "bus_width": 32}, {"axi_dma": 3}),
+        ("sad", {"window": 2, "target": "xczu3eg", "bus_width": 32}, {"axi_vdma": 2, "axi_dma": 1}),
+        ("sad", {"window": 2, "io": "memory"}, {}),
+    ],
+)
+@pytest.mark.full
+def test_the_block_design_joins_every_bus_of_the_core_once(cli, core, given, engines):
+    lines, manifest = block_design(core, **given)
+    made = Counter(re.findall(r"xilinx.com:ip:(axi_v?dma):1.0", "\n".join(lines)))
+    ends = [end for line in lines if line.startswith("connect_bd_intf") for end in line.split()[1:]]
+    pins = (each["name"] for each in manifest["ports"])
+    buses = {f"core/{each.rpartition('_')[0]}" for each in pins if "_axi" in each}
+    assert (made, {e for e in ends if e.startswith("core/")}) == (engines, buses)
+    assert len(ends) == len(set(ends))
+    for name in ("control", "data"):
+        [settings] = (e for e in lines if e.startswith("set_property") and e.endswith(f" {name}"))
+        sides = sum(map(int, re.findall(r"NUM_\w+ (\d+)", settings)))
+        assert sum(each.startswith(f"{name}/") for each in ends) == sides
+    assert "validate_bd_design" in lines
+
+
+@pytest.mark.full
+def test_the_block_design_refuses_a_width_that_the_dma_cannot_have(cli):
+    with pytest.raises(
+        pytest.importorskip("tkinter").TclError,
+        match="24 bits of s_axis; generate it with --bus-width",
+    ):
+        block_design("window", window=1, color="rgb", framing="plain")

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from amaranth.lib import data
 
+from rasterloom.gen.edge_parameters import NARROWEST_BUS, WIDEST_BUS
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir.frames import Stage
-from rasterloom.gen.memory_port import NARROWEST_BUS, WIDEST_BUS
 from rasterloom.gen.options import require_power_of_two
 from rasterloom.hdl.memory import FrameStore, MemoryBus, Plane
 from rasterloom.hdl.memory.banks import FrameQueue

@@ -7,12 +7,11 @@ from math import gcd, lcm
 from typing import ClassVar
 
 from rasterloom.gen.cores.ad_census.volumes import Kernel, VolumeNest, image, volume
+from rasterloom.gen.edge_parameters import NARROWEST_BUS, WIDEST_BUS
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.job.layout import Layout
 from rasterloom.gen.lang import Buffer, Type, UInt, u8
 from rasterloom.gen.memory_port import (
-    NARROWEST_BUS,
-    WIDEST_BUS,
     MemoryPortParameters,
     require_addressable,
 )

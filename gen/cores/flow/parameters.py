@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from rasterloom.gen.cores.variational import GREY_FRACTION, dual_type
+from rasterloom.gen.edge_parameters import NARROWEST_BUS, VideoParameters, address_option
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.memory_port import (
-    NARROWEST_BUS,
     MemoryPortParameters,
-    address_option,
     enable_option,
     page_option,
     page_setting,
@@ -72,7 +71,7 @@ ONLY_FOR = {
 }
 
 
-class FlowParameters(MemoryPortParameters):
+class FlowParameters(MemoryPortParameters, VideoParameters):
     """A filter is its weights, or a number of equal ones."""
 
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {"tuned": {}, "paper": {}}

@@ -2,9 +2,10 @@
 
 import re
 
+from rasterloom.gen.edge_parameters import EdgeParameters
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LARGEST_SIDE, Parameters
+from rasterloom.gen.parameters import LARGEST_SIDE
 
 MOST_ANGLES, MOST_PATCHES, PATCH_SIDES = 72, 4096, (3, 16)
 MOST_DIFFERENCES = 1 << 16  # a cycle. Generating takes time and memory in proportion.
@@ -13,7 +14,7 @@ _ANYWHERE = 2 * LARGEST_SIDE - 1
 _DEGREES = re.compile(r"[-+]?([0-9]{1,3}\.?[0-9]*|\.[0-9]+)")
 
 
-class PatchParameters(Parameters):
+class PatchParameters(EdgeParameters):
     """A frame has a line for each patch, and a line has a beat for each of the patch's rows."""
 
     SIDES = ("patches", "patch")

@@ -13,10 +13,11 @@ import numpy as np
 from rasterloom.gen.backends.amaranth.pipeline import Kept, Pipeline
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.cores.radio.complex import Complex, channels, whole_bytes
+from rasterloom.gen.edge_parameters import EdgeParameters
 from rasterloom.gen.ir import Expr, Loop, Range, Record, Store, pack, previous
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import LARGEST_SIDE, Parameters, technology_for
+from rasterloom.gen.parameters import LARGEST_SIDE, technology_for
 from rasterloom.hdl.stream.latency import Latency
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import VideoPort
@@ -30,7 +31,7 @@ LAG = 2  # lines: one in the butterflies, and one to reorder
 _TWIDDLE_FRACTION = 16
 
 
-class FftParameters(Parameters):
+class FftParameters(EdgeParameters):
     """A frame has a line for each block of samples."""
 
     SIDES = ("blocks", "points")

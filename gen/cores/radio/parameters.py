@@ -7,16 +7,16 @@ from typing import Any, ClassVar
 import numpy as np
 import scipy  # which loads its large `signal` only when that is used
 
+from rasterloom.gen.edge_parameters import EdgeParameters
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import Parameters
 
 LONGEST_PILOT = 2048
 EXAMPLE_SYMBOLS, SAMPLES_A_SYMBOL = 128, 2
 _ROLL_OFF, _PULSE_SYMBOLS = 0.5, 8
 
 
-class LineParameters(Parameters):
+class LineParameters(EdgeParameters):
     """A frame is one line: `tuser` marks its first beat, and `tlast` its last."""
 
     lines: ClassVar[int] = 1

@@ -26,9 +26,10 @@ from rasterloom.gen.cores.rectify.mesh import (
     shape_of,
 )
 from rasterloom.gen.cores.rectify.views import Views, views
+from rasterloom.gen.edge_parameters import VideoParameters
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import flag, option
-from rasterloom.gen.parameters import Form, ImageParameters, Parameters, color_option
+from rasterloom.gen.parameters import Form, Parameters, color_option
 from rasterloom.gen.progress import warn
 
 GRIDS = ("grid_x", "grid_y")
@@ -42,7 +43,7 @@ def _grid(way: str) -> Any:
     return option(None, help, kind=tuple, register=True, fraction=GRID_FRACTION)
 
 
-class MapParameters(ImageParameters):
+class MapParameters(VideoParameters):
     """A map for each input. What is not given follows from the maps."""
 
     # The parameters from which the maps come.

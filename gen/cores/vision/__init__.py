@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from rasterloom.gen.edge_parameters import VideoParameters
 from rasterloom.gen.lang import Pixels, Type, u8
 from rasterloom.gen.lang.design import Design
 from rasterloom.gen.options import option
-from rasterloom.gen.parameters import ImageParameters
 
 
 def unroll_option() -> int:
@@ -21,7 +21,7 @@ def limit_option(default: int = 4096) -> int:
     return option(default, "the most items in a frame's list", limits=(1, 1 << 20))
 
 
-class VisionParameters(ImageParameters):
+class VisionParameters(VideoParameters):
     INPUT: ClassVar[str] = "image"
 
     clock: float = 150.0

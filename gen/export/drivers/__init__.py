@@ -4,15 +4,14 @@ from importlib import resources
 from pprint import pformat
 from typing import Any, NamedTuple
 
-import jinja2
-
 from rasterloom.gen.core import Core
 from rasterloom.gen.export.drivers.buffers import buffers_of
+from rasterloom.gen.export.jinja import rendered
 from rasterloom.gen.export.manifest import manifest
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import address_bits
 
-_FOR_PYTHON = ("top", "registers", "status", "streams", "memory", "rectification")
+_FOR_PYTHON = ("top", "registers", "status", "streams", "sides", "memory", "rectification")
 _C_WORDS = """
     alignas alignof and asm auto bitand bitor bool break case catch char class compl concept const
     constexpr continue default delete do double else enum explicit export extern false float for
@@ -37,11 +36,11 @@ class _System(NamedTuple):
     interrupt: str
 
 
-_SYSTEMS = {
+SYSTEMS = {
     "xc7": _System("a Zynq 7000, on M_AXI_GP0 and IRQ_F2P[0]", 0x43C0_0000, 1, "intc", "0 29 4"),
     "xcup": _System("a Zynq MPSoC, on HPM0_FPD and pl_ps_irq0[0]", 0xA000_0000, 2, "gic", "0 89 4"),
 }
-_LITEX = _System("a LiteX SoC; take both from its csr.json", 0x9000_0000, 1, "intc0", "16")
+LITEX = _System("a LiteX SoC; take both from its csr.json", 0x9000_0000, 1, "intc0", "16")
 
 
 def driver_names(top: str) -> tuple[str, ...]:
@@ -51,21 +50,15 @@ def driver_names(top: str) -> tuple[str, ...]:
 
 def drivers(core: Core) -> list[str]:
     """The text of each of the `driver_names`."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, "."),
-        undefined=jinja2.StrictUndefined,
-        keep_trailing_newline=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"comment": _comment, "member": _member, "c_type": _c_type}
     described = {"streams": [], **manifest(core)}
     registers = [*core.registers.values()]
     facts = described | {
         "buffers": (buffers := buffers_of(core)),
-        "places": [*buffers] or ["memory"] * ("memory" in described and bool(registers)),
+        "places": [*buffers] or ["memory"] * ("memory_page" in core.registers),
+        "frames": [each for each in described["streams"] if "buffer" in each],
+        "names": [*core.registers],
         "span": 1 << address_bits(registers) if registers else 0,
-        "system": _SYSTEMS.get(TARGETS[core.parameters.target].family, _LITEX),
+        "system": SYSTEMS.get(TARGETS[core.parameters.target].family, LITEX),
         "runtime": resources.files(__name__).joinpath("runtime.py").read_text(),
         "literal": pformat(
             {key: described[key] for key in _FOR_PYTHON if key in described},
@@ -75,7 +68,8 @@ def drivers(core: Core) -> list[str]:
         ),
     }
     templates = ("driver.h", "driver.c", "driver.py", "tree.dtsi")
-    return [environment.get_template(f"{each}.jinja").render(facts) for each in templates]
+    filters = {"comment": _comment, "member": _member, "c_type": _c_type}
+    return [rendered(__name__, each, facts, **filters) for each in templates]
 
 
 def _comment(text: str) -> str:

@@ -149,6 +149,8 @@ class Core:
         if not ((raw >= register["min"]) & (raw <= register["max"])).all():
             lo, hi = (e / scale if scale > 1 else e for e in (register["min"], register["max"]))
             raise DriverError(f"`{name}` takes {lo} to {hi}, and {value} is beyond that")
+        if (raw % register.get("step", 1)).any():
+            raise DriverError(f"`{name}` takes multiples of {register['step']}, not {value}")
         return [(register["offset"] + 4 * at, int(each) % _WORD) for at, each in enumerate(raw)]
 
     @contextmanager
@@ -183,10 +185,17 @@ class Core:
         raise DriverError(f"the present kernel has no buffer `{buffer}`")
 
     def place(self, /, **buffers: Any) -> None:
-        """Each is an address as the core sees it, or one of PYNQ's buffers."""
+        """Each is an address as the core sees it, or one of PYNQ's buffers.
+
+        A frame buffer keeps its stride, unless it is given as an array of rows, which has its own.
+        """
+        frames = {e["buffer"]: e for e in self.MANIFEST["streams"] if "buffer" in e}
         page, pages = self.MANIFEST.get("memory", {}).get("page_bytes", 1), {}
         for name, given in buffers.items():
             address = getattr(given, "device_address", given)
+            if name in frames:
+                pages |= self._frame_at(frames[name], address, given)
+                continue
             if f"{name}_page" not in self._registers:
                 raise DriverError(f"this core has no buffer `{name}`")
             if address % page:
@@ -197,6 +206,35 @@ class Core:
                     raise DriverError(f"`{name}` needs {needed} bytes, and has {given.nbytes}")
             pages[f"{name}_page"] = address // page
         self.set(**pages)
+
+    def _frame_at(self, port: Mapping[str, Any], address: int, given: Any) -> dict[str, int]:
+        """The settings that place a frame buffer. An array must hold what is known to go there."""
+        name, (high, low) = port["buffer"], divmod(address, _WORD)
+        settings = {f"{name}_address": low}
+        if high or f"{name}_address_high" in self._registers:
+            settings[f"{name}_address_high"] = high
+        if not hasattr(given, "device_address"):
+            return settings
+        rows, columns = self._size(port)
+        stride = length = columns * port["pixel_bits"] // 8
+        if f"{name}_stride" in self._registers:
+            stride = given.strides[0] if given.ndim > 1 else self.get(f"{name}_stride")
+            settings[f"{name}_stride"] = stride
+        spanned = len(given) * stride if given.ndim > 1 and stride else given.nbytes
+        if stride < length or spanned < (rows - 1) * stride + length:
+            raise DriverError(
+                f"`{name}` needs {rows} rows of {length} bytes, and has fewer or less"
+            )
+        return settings
+
+    def _size(self, port: Mapping[str, Any]) -> tuple[int, int]:
+        """The rows and pixels of a frame with the present settings; for some images, the least."""
+        if "limit" in port:
+            return 1, port["limit"] + 1
+        if "views" in port or port["size_of_inputs"]:
+            rows, columns = map(self.get, self.MANIFEST["sides"])
+            return rows, columns * port.get("views", 1)
+        return (1, 1) if port["kind"] == "video" else (port["height"], port["width"])
 
     def start(self) -> None:
         """Start a job, with the status cleared."""
@@ -230,7 +268,7 @@ class Core:
     def pack(cls, image: Any, stream: str | None = None) -> Any:
         """The bytes of each line for an input, or else the first, with any channels last."""
         port, values = cls._stream("input", stream), np.asarray(image)
-        lanes, channels = port["pixels_per_beat"], port["channels"]
+        lanes, channels = _lanes(port), port["channels"]
         values = values[..., None] if len(channels) == 1 and values.ndim < 3 else values
         if values.ndim < 2 or values.shape[-1] != len(channels):
             raise DriverError(f"`{port['name']}` takes {len(channels)} channels on the last axis")
@@ -248,7 +286,25 @@ class Core:
                 for byte, place in _bytes_of(offset, bits):
                     part = own >> place if place >= 0 else own << -place
                     data[..., : own.shape[-1], byte] |= part.astype(np.uint8)
-        return data.reshape(*data.shape[:-2], -1)
+        lines = data.reshape(*data.shape[:-2], -1)
+        gap = _line_bytes(port, values.shape[-2]) - lines.shape[-1]
+        return np.pad(lines, [(0, 0)] * (lines.ndim - 1) + [(0, gap)])
+
+    @classmethod
+    def view(cls, memory: Any, stream: str | None, height: int, width: int) -> Any:
+        """A packed frame in `memory`, as raw integers with the channels last, and with no copy.
+
+        `stream` is a frame buffer's or an output's name, or else an input's.
+        """
+        streams = {e.get("buffer", e["name"]): e for e in cls.MANIFEST["streams"]}
+        port = _named(streams, stream, "stream") if stream else cls._stream("output", None)
+        if "dtype" not in port:
+            raise DriverError("only a core with --bus-width or --io memory has such frames")
+        kind, line = np.dtype(port["dtype"]), _line_bytes(port, width)
+        if (size := memoryview(memory).nbytes) < height * line:
+            raise DriverError(f"{height} lines of {line} bytes do not fit in {size} bytes")
+        strides = line, port["pixel_bits"] // 8, kind.itemsize
+        return np.ndarray((height, width, len(port["channels"])), kind, memory, 0, strides)
 
     @classmethod
     def unpack(cls, data: Any, stream: str | None = None, *, width: int | None = None) -> Any:
@@ -257,13 +313,15 @@ class Core:
         The `width` is the largest unless given. Endless samples, and a list, are one line.
         """
         port, flat = cls._stream("output", stream), np.frombuffer(data, np.uint8)
-        lanes, size = port["pixels_per_beat"], _beat_bytes(port)
+        lanes, size = _lanes(port), _beat_bytes(port)
         is_line = "width" not in port
         width = width or (len(flat) // size * lanes if is_line else port["width"])
         beats = -(-width // lanes)
-        if not beats or len(flat) % (beats * size):
+        line = beats * size if is_line else _line_bytes(port, width)
+        count, rest = divmod(len(flat), line or 1)
+        if not (beats and count) or rest >= (port.get("word_bits", 0) // 8 or 1):
             raise DriverError(f"{len(flat)} bytes are no whole lines of {width} pixels")
-        lines = flat.reshape(-1, beats, size)
+        lines = flat[: count * line].reshape(count, -1)[:, : beats * size].reshape(-1, beats, size)
         channels = [
             np.stack(
                 [_field(lines, n * port["pixel_bits"] + e["offset"], e) for n in range(lanes)], -1
@@ -295,8 +353,19 @@ def _raw(values: Any, fraction: int, name: str) -> Any:
     return values
 
 
+def _lanes(port: Mapping[str, int]) -> int:
+    """A packed port's pixels follow each other as if each were a beat."""
+    return 1 if "dtype" in port else port["pixels_per_beat"]
+
+
 def _beat_bytes(port: Mapping[str, int]) -> int:
-    return -(-port["pixel_bits"] * port["pixels_per_beat"] // 8)
+    return -(-port["pixel_bits"] * _lanes(port) // 8)
+
+
+def _line_bytes(port: Mapping[str, Any], width: int) -> int:
+    """From one line to the next. On a packed port that marks its lines, each is whole words."""
+    size: int = -(-width // _lanes(port)) * _beat_bytes(port)
+    return size + -size % (port.get("word_bits", 8) // 8) * (port["framing"] == "video")
 
 
 def _bytes_of(offset: int, bits: int) -> list[tuple[int, int]]:

@@ -12,4 +12,4 @@ the loops for itself, so reads can run far ahead of writes.
 from rasterloom.gen.job.circuit.engine import Engine
 from rasterloom.gen.job.circuit.loops import Step, pieces
 from rasterloom.gen.job.circuit.nest import Buffer, Demand, Nest, Run, Transfers, Trip
-from rasterloom.gen.job.circuit.shell import JOB_STATUS, JobShell
+from rasterloom.gen.job.circuit.shell import JobShell

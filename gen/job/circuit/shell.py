@@ -10,10 +10,7 @@ from rasterloom.gen.job.circuit.trips import Trips
 from rasterloom.hdl.axi.registers import RegisterFile
 from rasterloom.hdl.axi.settings import Register, Setting
 from rasterloom.hdl.axi.top import Top, prefixed, top_signature
-from rasterloom.hdl.memory import MEMORY_FAULTS, MEMORY_PREFIX
-
-# Sticky status bits, from bit 0 upward.
-JOB_STATUS = {"done": "a job has ended, and memory has answered all its writes", **MEMORY_FAULTS}
+from rasterloom.hdl.memory import JOB_STATUS, MEMORY_PREFIX
 
 
 class JobShell(Top):

@@ -18,8 +18,6 @@ struct Ram {
 };
 #endif
 
-void tick(Vcore& core);
-
 struct Port {
     void* tdata;
     size_t bytes;

@@ -22,6 +22,7 @@ from rasterloom.gen.job.layout import Job
 from rasterloom.gen.model.cycles import MEMORIES
 from rasterloom.gen.toolchain import tools
 from rasterloom.kernel import Buffer, Fixed, Int, UInt, i16
+from rasterloom.sim.beats import to_beats
 from rasterloom.sim.runner.program import built, memory_timing
 
 HERE = Path(__file__).parent
@@ -60,12 +61,21 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-FLAGS = {graded: {"unroll": 3, "readable": True, "clock": 60, **SMALL}, thinned: {"clock": 60}}
+@rk.kernel
+def buffered(image: UInt(10)):
+    return {"image": image - 512, "bright": rk.emit(image, when=image > 600, limit=40)}
+
+
+FLAGS = {
+    graded: {"unroll": 3, "readable": True, "clock": 60, **SMALL},
+    thinned: {"clock": 60},
+    buffered: {"io": "memory", "address_bits": 36, "clock": 60, **SMALL},
+}
 
 
 def core_of(name, **given):
     entry = find(name)
-    return entry.generate(entry.parameters.resolve(FLAGS.get(name, given)))
+    return entry.core(entry.parameters.resolve(FLAGS.get(name, given)))
 
 
 def written(core):
@@ -189,6 +199,60 @@ def test_python_does_a_job():
 
 
 @pytest.mark.full
+def test_c_works_between_frame_buffers():
+    IMAGE.tofile("image")
+    run_c(buffered)
+    assert np.fromfile("found", np.int16).tolist() == [
+        *(IMAGE.ravel() - 512.0),
+        *IMAGE[IMAGE > 600],
+    ]
+
+
+class OnDevice(np.ndarray):
+    """As PYNQ's buffers are."""
+
+    def at(self, address):
+        self.device_address = address
+        return self
+
+
+@pytest.mark.full
+def test_python_works_between_frame_buffers_and_within_a_larger_frame():
+    with simulated(buffered) as process:
+        names, memory = runpy.run_path("buffered_driver.py"), np.memmap("memory")
+        core = names["Driver"](Piped(process))
+        core.set(height=5, width=7)
+        source = core.view(memory, "in_image", 5, 7).view(OnDevice).at(0)
+        canvas = memory[0x1000:0x1140].view(np.int16).reshape(10, 16)
+        source[..., 0], canvas[:] = IMAGE, 1000
+        part = canvas[2:7, 4:11].view(OnDevice).at(0x1000 + 2 * 32 + 8)
+        core.place(in_image=source, out_image=part, out_bright=0x2000)
+        core.start()
+        core.wait()
+        assert np.array_equal(canvas, np.pad(IMAGE - 512.0, ((2, 3), (4, 5)), constant_values=1000))
+        items = core.view(memory[0x2000:], "out_bright", 1, core.get("out_bright_items"))
+        assert np.array_equal(items[0, :, 0], IMAGE[IMAGE > 600])
+
+        with pytest.raises(names["DriverError"], match="takes multiples of 8, not 4"):
+            core.place(out_image=4)
+        with pytest.raises(names["DriverError"], match="needs 5 rows of 14 bytes"):
+            core.place(out_image=part[:4].at(0))
+
+
+@pytest.mark.parametrize("framing", ["video", "plain"])
+def test_python_packs_and_unpacks_what_a_packed_port_has(framing):
+    def negated(image: rk.i8[3]) -> rk.i8[3]:
+        return ~image
+
+    core = core_of(negated, bus_width=64, framing=framing, **SMALL)
+    driver, image = written(core).Driver, RNG.integers(-128, 128, (3, 5, 3))
+    stored = to_beats(image, core.edge.outputs[0]).data.tobytes()
+    assert stored.startswith(driver.pack(image).tobytes())
+    assert np.array_equal(driver.unpack(stored, width=5), image)
+    assert np.array_equal(np.sort(driver.view(stored, None, 3, 5)), np.sort(image))
+
+
+@pytest.mark.full
 def test_the_pages_code_works(monkeypatch):
     """With a stand-in for PYNQ, whose buffers lie in the simulation's memory."""
     root = HERE.parents[2]
@@ -224,6 +288,8 @@ def test_the_pages_code_works(monkeypatch):
         ("turn", {}),
         (graded, {}),
         (thinned, {}),
+        (buffered, {}),
+        ("rectify", {"framing": "plain", "bus_width": 32, **SMALL}),
     ],
     ids=lambda each: getattr(each, "name", each if isinstance(each, str) else ""),
 )
