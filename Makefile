@@ -14,7 +14,7 @@ demo: .venv/demo.done  ## the motorcycle pair through the generated Verilog
 	$(BIN)/python examples/motorcycle.py
 
 test: .venv/dev.done  ## touches every core, in minutes
-	$(PYTEST) -m "not full"
+	$(PYTEST) -m "not full and not long"
 
 test-full: .venv/dev.done  ## the rest: whole benches, netlists, bitstreams and packaging
 	$(PYTEST) -m full
@@ -25,8 +25,9 @@ lint: .venv/dev.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/dev.done  ## measure the docs' stale figures; needs RASTERLOOM_DATA
+bench: .venv/dev.done  ## measure the docs' stale figures, and run the longest tests; needs RASTERLOOM_DATA
 	$(BIN)/python -m benchmarks
+	$(PYTEST) -m long
 
 delays: .venv/dev.done  ## measure the operator delays that the pipeliner works from
 	$(BIN)/python -m benchmarks.delays

@@ -2,9 +2,11 @@
 
 An operator is chained several times between two registers and routed. Its delay is that circuit's
 period, less the period of a bare register, over the length of the chain.
+Arguments name the classes to measure, such as gowin-8; without any, it measures all.
 """
 
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -117,8 +119,9 @@ def measure(target: Target) -> Delays:
 def main() -> None:
     # The last target of each timing class is its smallest part, which is the quickest to load.
     classes = {target.timing: target for target in TARGETS.values() if target.device}
-    delays = {}
-    for timing, target in classes.items():
+    delays = json.loads(RESULTS.read_text())["delays"]
+    for timing in sys.argv[1:] or classes:
+        target = classes[timing]
         delays[timing] = asdict(measure(target))
         print(timing, delays[timing], flush=True)
     versions = {name: tools.require(name).version for name in ("yosys", "nextpnr-ecp5")}

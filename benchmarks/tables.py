@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.figures import FIGURES
 from benchmarks.markdown import table
 from benchmarks.record import ROOT
-from rasterloom.boards.known.ulx3s import CAMERA
+from rasterloom.boards.known.ulx3s import CAMERAS
 from rasterloom.boards.live import LiveOptions
 from rasterloom.catalogue import CATALOGUE, find
 from rasterloom.cores import radio, windows
@@ -28,7 +28,7 @@ from rasterloom.hdl.video.framing import FAULTS
 from rasterloom.jobs.device import JobOptions
 from rasterloom.outputs import SeriesOptions
 from rasterloom.sim.formats.footage import FootageOptions
-from rasterloom.verbs.build import BOARDS
+from rasterloom.verbs.board import BOARDS
 
 
 def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
@@ -73,14 +73,17 @@ def boards() -> str:
 
 def camera_pins() -> str:
     names = {"scl": ["SIOC"], "sda": ["SIOD"], "data": [f"D{bit}" for bit in range(8)]}
-    wires = {
-        name: f"G{'P' if pin[-1] == '+' else 'N'}{pin.partition(':')[2][:-1]}"
-        for each in CAMERA.ios
-        for name, pin in zip(
-            names.get(each.name, [each.name.upper()]), each.ios[0].names, strict=True
-        )
-    }
-    return table(("OV7670", *wires), [("ULX3S", *wires.values())])
+    rows = []
+    for label, camera in zip(("Left, or the only one", "Right"), CAMERAS, strict=True):
+        wires = {
+            name: f"G{'P' if pin[-1] == '+' else 'N'}{pin.partition(':')[2][:-1]}"
+            for each in camera.ios
+            for name, pin in zip(
+                names.get(each.name, [each.name.upper()]), each.ios[0].names, strict=True
+            )
+        }
+        rows.append((label, *wires.values()))
+    return table(("OV7670", *wires), rows)
 
 
 def wires() -> str:

@@ -1,6 +1,7 @@
 """Packs a routed design into a bitstream, and loads that onto a board."""
 
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from shutil import copy
 
@@ -11,16 +12,19 @@ from rasterloom.gen.errors import ToolError
 from rasterloom.gen.toolchain import tools
 from rasterloom.gen.toolchain.processes import scratch_folder
 
-SUFFIXES = {"ecp5": ".bit", "ice40": ".bin"}
-_PACKERS = {"ecp5": ("ecppack", "--compress"), "ice40": ("icepack",)}
+SUFFIXES = {"ecp5": ".bit", "ice40": ".bin", "gowin": ".fs"}
+_PACKERS = {"ecp5": ("ecppack", "--compress"), "ice40": ("icepack",), "gowin": ("gowin_pack",)}
 
 
-def pack(layout: Path, family: str) -> bytes:
-    """`layout` is nextpnr's text for the configuration."""
+def pack(layout: Path, family: str, device: Sequence[str]) -> bytes:
+    """`layout` is what nextpnr wrote of the configuration, with the arguments `device`."""
     tool, *flags = _PACKERS[family]
+    files = ["layout", "packed"]
+    if family == "gowin":
+        files = ["-d", device[-1].removeprefix("family="), "-o", "packed", "layout"]
     with scratch_folder() as folder:
         copy(layout, folder / "layout")
-        tools.require(tool).run(*flags, "layout", "packed", cwd=folder)
+        tools.require(tool).run(*flags, *files, cwd=folder)
         return (folder / "packed").read_bytes()
 
 

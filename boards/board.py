@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from rasterloom.boards import known
+from rasterloom.boards.dram import Sdram
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,7 @@ class Board:
         resources: pins beyond the platform's. A `camera`, beside its `hdmi`, allows live video.
         held_high: pins that no design may leave to the part's own pull-down. Outputs are driven
             with 1, and those of direction `oe` are left to the pull-up in their attributes.
+        sdram: the memory on its resource `sdram`, if cores may use one.
         other_revision: what to try if loading fails.
     """
 
@@ -32,11 +34,12 @@ class Board:
     most_baud: int = 12_000_000
     resources: tuple[Any, ...] = ()
     held_high: tuple[Any, ...] = ()
+    sdram: Sdram | None = None
     other_revision: str | None = None
 
     @property
-    def live(self) -> bool:
-        return any(each.name == "camera" for each in self.resources)
+    def cameras(self) -> int:
+        return sum(each.name == "camera" for each in self.resources)
 
     def nearest_baud(self, baud: int) -> int:
         """The bridge divides its fastest rate by 1, by 1.5, or by 2 or more in steps of 1/8."""

@@ -1,4 +1,4 @@
-"""Area from Yosys's netlist alone, for the parts that are not placed here."""
+"""Area from Yosys's netlist alone, for the parts whose cells nextpnr does not count."""
 
 import re
 from collections import Counter
@@ -28,6 +28,10 @@ _GOWIN = {
     "multipliers": {"MULT9X9": 0.5, "MULT18X18": 1, "MULT36X36": 4},
 }
 _CELLS: Mapping[str, Mapping[str, Any]] = {"xc7": _AMD, "xcup": _AMD, "gowin": _GOWIN}
+
+
+def is_counted(target: Target) -> bool:
+    return target.family in _CELLS
 
 
 def count_cells(module: Mapping[str, Any], target: Target) -> dict[str, Usage]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from amaranth.lib import wiring
 
-from rasterloom.boards.counting import count_cells
+from rasterloom.boards.counting import count_cells, is_counted
 from rasterloom.boards.origins import Origins
 from rasterloom.boards.report import LatePath, Report, read_report, with_path
 from rasterloom.boards.routed import FILES, Routed
@@ -21,7 +21,8 @@ from rasterloom.gen.progress import announce
 from rasterloom.gen.targets import Target
 from rasterloom.gen.toolchain import cache, tools
 
-_PLACEMENT = {"ecp5": ("--out-of-context",), "ice40": ()}
+ROUTERS = {"ecp5": "nextpnr-ecp5", "ice40": "nextpnr-ice40", "gowin": "nextpnr-himbaechel-gowin"}
+_PLACEMENT = {"ecp5": ("--out-of-context",), "ice40": (), "gowin": ()}
 _LAYOUT = {"ecp5": "--textcfg", "ice40": "--asc"}
 
 # On a large core the static placer is quicker than the default one, but it does not always
@@ -69,8 +70,9 @@ def implement(
     netlist = synthesise(verilog.text, top, target, alone=not pinned)
     options = ("--freq", f"{clock_mhz:g}", "--seed", str(seed), "--timing-allow-fail")
     module = json.loads((netlist / "netlist.json").read_text())["modules"][top]
-    if not target.device:
-        return Report.of(count_cells(module, target))
+    counted = Report.of(count_cells(module, target)) if is_counted(target) else None
+    if counted and (counted.obstacle or not (route and target.device)):
+        return counted
     flip_flops = sum(cell["type"].startswith("SB_DFF") for cell in module["cells"].values())
     origins = Origins(module, verilog.sources)
     mistimed = any(cell["type"] == "SB_MAC16" for cell in module["cells"].values())
@@ -87,15 +89,18 @@ def implement(
             if late_paths:
                 late = tuple(LatePath.of(e, origins) for e in routed.paths_over(1000 / clock_mhz))
         report = read_report(written, origins, flip_flops, clock_mhz)
-        layout = folder / "layout" if pinned and report.fmax_mhz else None
+        report = replace(report, usage=counted.usage) if counted else report
+        kept = "layout" if target.family in _LAYOUT else FILES["--write"]
+        layout = folder / kept if pinned and report.fmax_mhz else None
         return replace(report, layout=layout, port_timing=port_timing, late_paths=late)
 
-    packed = _nextpnr(netlist, target, pinned, "Packing", "--pack-only") / "report.json"
-    report = read_report(json.loads(packed.read_text()), origins, flip_flops, clock_mhz)
+    if not (report := counted):
+        packed = _nextpnr(netlist, target, pinned, "Packing", "--pack-only") / "report.json"
+        report = read_report(json.loads(packed.read_text()), origins, flip_flops, clock_mhz)
     if not route or report.obstacle:
         return report
     try:
-        if report.usage["logic_cells"].used >= _STATIC_FROM_CELLS:
+        if report.usage["logic_cells"].used >= _STATIC_FROM_CELLS and not counted:
             with suppress(_DivergedError):
                 return run(*options, "--placer", "static")
         return run(*options)
@@ -123,7 +128,9 @@ def _nextpnr(
     *options: str,
     written: bool = False,
 ) -> Path:
-    nextpnr = tools.require(f"nextpnr-{target.family}")
+    nextpnr = tools.require(ROUTERS[target.family])
+    if target.clock_pin and not pinned:
+        pinned = Pinned(target.device, "cst", f'IO_LOC "aclk" {target.clock_pin};\n')
     arguments = (
         *(pinned.device if pinned else target.device + _PLACEMENT[target.family]),
         *options,
@@ -132,7 +139,8 @@ def _nextpnr(
     outputs = {"--report": "report.json", "--log": "nextpnr.log"}
     outputs |= {"--write": FILES["--write"]} if written else {}
     if "--pack-only" not in options:
-        outputs |= FILES | ({_LAYOUT[target.family]: "layout"} if pinned else {})
+        layout = _LAYOUT.get(target.family) if pinned else None
+        outputs |= FILES | ({layout: "layout"} if layout else {})
 
     arcs = inf
 
@@ -156,7 +164,10 @@ def _nextpnr(
         files = [word for flag, name in outputs.items() for word in (flag, f"{folder.name}/{name}")]
         if pinned:
             (folder / "pins").write_text(pinned.constraints)
-            files += [f"--{pinned.kind}", f"{folder.name}/pins"]
+            pins = f"{folder.name}/pins"
+            files += (
+                ["--vopt", f"cst={pins}"] if pinned.kind == "cst" else [f"--{pinned.kind}", pins]
+            )
         nextpnr.run("--json", "netlist.json", *arguments, *files, cwd=netlist, on_line=follow)
 
     # Each run is kept inside its netlist's folder.

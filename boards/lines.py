@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Any
 
-from rasterloom.boards.counting import cost
+from rasterloom.boards.counting import cost, is_counted
 from rasterloom.boards.flow import packed_netlist
 from rasterloom.boards.origins import net_bit
 from rasterloom.boards.report import CELL_TYPES
@@ -30,7 +30,7 @@ def cells_by_line(verilog: Verilog, top: str, target: Target) -> Shares:
     of_gate = _written_owners(gates, verilog.owners)
     equal = {net: gate for net, gate in equal_nets(module, gates).items() if gate in of_gate}
     cells = module["cells"]
-    if target.device:
+    if not is_counted(target):
         [packed] = json.loads(packed_netlist(folder, target).read_text())["modules"].values()
         cells, equal = packed["cells"], _renumbered(equal, module, packed)
 
@@ -45,7 +45,7 @@ def cells_by_line(verilog: Verilog, top: str, target: Target) -> Shares:
         if cell["type"] == "$mul"
     }
     for name, cell in cells.items():
-        used = _packed_cost(cell) if target.device else cost(cell["type"], target)
+        used = cost(cell["type"], target) if is_counted(target) else _packed_cost(cell)
         # A memory's blocks are named after it, and each may hold any bits of its word.
         payers = words.get(re.sub(r"(\.\d+)+(\$.*|_RAM)?$", "", name))
         if used["multipliers"]:  # It may have taken in the registers and the sum of a later line.

@@ -6,23 +6,31 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import serial
 
-from rasterloom.gen.core import Core, VideoCore
+from rasterloom.gen.core import Core
+from rasterloom.gen.edge_core import EdgeCore
+from rasterloom.gen.edge_parameters import EDGE_FLAGS, EdgeParameters, edge_value
 from rasterloom.gen.errors import InputError, ToolError
-from rasterloom.gen.options import Options, option
+from rasterloom.gen.options import Options, flag, option
 from rasterloom.gen.parameters import has_delay_factors, identifying
 from rasterloom.gen.progress import advance
 from rasterloom.gen.stream_core import StreamCore
+from rasterloom.hdl.axi.settings import START
 from rasterloom.hdl.link.bridge import ANSWER_BYTES, VERSION, Kind
+from rasterloom.hdl.link.loader import WORD_BYTES, Order
 from rasterloom.hdl.link.transport import END, ESCAPE, ESCAPED, LARGEST_REQUEST, PACKET_BYTES, RESET
 
 _TRIES, _GRACE_SECONDS, _HUNG_SECONDS = 8, 0.3, 3
 _LONGEST_WAIT = 8  # times the grace
 _BITS_A_BYTE = 10
+_LEAST_EXCHANGE = 30  # bytes, of a request with one message and its answer
+_MOST_FETCHED = 1 << 15  # words, for one message
+_Core = TypeVar("_Core", bound=Core)
 _ESCAPES = [(bytes([each]), bytes([ESCAPE, ESCAPED[each]])) for each in (ESCAPE, END)]
 
 
@@ -32,33 +40,37 @@ class BaudOptions(Options):
     )
 
 
-def require_streams(core: Core) -> VideoCore:
+def require_linkable(core: _Core) -> _Core:
     if isinstance(core, StreamCore):
         raise InputError(
             f"a board's link carries frames, and {core.name} takes endless streams; "
             "use `generate`, and feed it in a design of your own"
         )
-    if not isinstance(core, VideoCore) or core.bus:
-        raise InputError(
-            f"{core.name} needs off-chip memory, which no board serves yet; "
-            "use `generate`, and give it a memory in a design of your own"
+    if isinstance(core, EdgeCore):
+        p = core.parameters
+        name = next(
+            n for n in EDGE_FLAGS if edge_value(p, n) != EdgeParameters.options()[n].default
         )
+        raise InputError(f"a board's link carries the usual video ports; leave {flag(name)} out")
     return core
 
 
-def identity(core: VideoCore) -> int:
-    """Equal for cores that give equal results, once their registers are written."""
+def identity(core: Core, *, live: bool = False) -> int:
+    """Equal for cores that give equal results, once their registers are written.
+
+    One that is `live` has its inputs from cameras, and is another to the host.
+    """
     ignored = {"top", "target", "clock", *(s.name for s in core.settings if len(s.values) > 1)}
     ignored |= {"delay_factors"} if has_delay_factors(core.parameters) else set()
     fixed = {n: each for n, each in identifying(core.parameters).items() if n not in ignored}
-    return zlib.crc32(json.dumps([core.name, fixed], sort_keys=True).encode())
+    return zlib.crc32(json.dumps([core.name, fixed, *["live"] * live], sort_keys=True).encode())
 
 
 class Line:
     """A pipe in each direction, over packets that are sent again until they get through."""
 
     def __init__(self, port: Any) -> None:
-        self._port, self._number = port, 0
+        self._port, self._number, self.baud = port, 0, port.baudrate
         self._slowest = 0.0  # of the answers so far, in seconds
 
     def reset(self) -> bytes:
@@ -111,26 +123,61 @@ class Line:
         yield from filter(None, [rest])
 
 
+class Sought(NamedTuple):
+    """The bytes that the board's memory has, and what its design tells of itself."""
+
+    capacity: int
+    state: int
+
+
 class Link:
     """A `core` on a board, just reset."""
 
-    def __init__(self, line: Line, core: VideoCore, name: str) -> None:
+    def __init__(self, line: Line, core: Core, name: str, *, live: bool = False) -> None:
         self._line, self._core, self._name = line, core, name
         self._sizes = dict.fromkeys((Kind.WRITE.value, Kind.READ.value), ANSWER_BYTES)
-        self._sizes |= {Kind.BEAT + n: port.data_bits // 8 for n, port in enumerate(core.outputs)}
+        self._sizes |= {
+            Kind.BEAT + n: port.data_bits // 8 for n, port in enumerate(core.streams[1])
+        }
+        self._sizes |= (
+            dict.fromkeys((Order.SEEK, Order.FETCH), WORD_BYTES) if core.memory_bus or live else {}
+        )
         self._unread, self._inbox = b"", {kind: bytearray() for kind in self._sizes}
-        if line.reset() != struct.pack("<BI", Kind.HELLO << 2 | VERSION, identity(core)):
+        if line.reset() != struct.pack("<BI", Kind.HELLO << 2 | VERSION, identity(core, live=live)):
             raise InputError(
                 f"the board on {name} does not have this {core.name}; "
                 "give the parameters that it was built with, or build it with these"
             )
 
     def read(self, register: str) -> int:
-        message = struct.pack("<BII", Kind.READ << 2, self._core.registers[register].offset, 0)
-        [answer] = self._accesses(Kind.READ, [message])
-        return int.from_bytes(answer[1:].tobytes(), "little")
+        return self._words(register)[0]
 
-    def write(self, settings: Mapping[str, Any]) -> None:
+    def _words(self, name: str) -> list[int]:
+        register = self._core.registers[name]
+        asked = [
+            struct.pack("<BII", Kind.READ << 2, at, 0) for at, _ in register.writes(register.resets)
+        ]
+        answers = self._accesses(Kind.READ, asked)[:, 1:].tobytes()
+        words: list[int] = np.frombuffer(
+            answers, "<i4" if register.values[0] < 0 else "<u4"
+        ).tolist()
+        return words
+
+    def changed_settings(self) -> dict[str, Any]:
+        """The raw values of those that are not as after reset."""
+        found = {each: self._words(each.name) for each in self._core.settings}
+        own = {
+            s: tuple(words) if isinstance(s.reset, tuple) else words[0]
+            for s, words in found.items()
+        }
+        return {each.name: value for each, value in own.items() if value != each.reset}
+
+    def write(self, settings: Mapping[str, Any], *, together: bool = False) -> None:
+        """Those that are `together` reach the same frame, and must be in range."""
+        if together:
+            writes = self._core.writes(settings)
+            self._accesses(Kind.WRITE, [struct.pack("<BII", Kind.WRITE << 2, *w) for w in writes])
+            return
         for name, value in settings.items():
             messages = [
                 struct.pack("<BII", Kind.WRITE << 2, *w) for w in self._core.writes({name: value})
@@ -140,6 +187,42 @@ class Link:
                     f"the {self._core.name} on {self._name} refuses a {name} of {value}; "
                     "build one that can take it"
                 )
+
+    def start(self) -> None:
+        """A job, with the status cleared."""
+        status = self._core.registers["status"].offset, (1 << len(self._core.status)) - 1
+        self._accesses(
+            Kind.WRITE, [struct.pack("<BII", Kind.WRITE << 2, *e) for e in (status, (START, 1))]
+        )
+
+    def until(self, done: Callable[[], object], seconds: float) -> bool:
+        """Whether `done`, which asks the board, comes true in so much of the line's own time."""
+        tries = seconds * self._line.baud / (_BITS_A_BYTE * _LEAST_EXCHANGE)
+        return any(done() for _ in range(ceil(tries)))
+
+    def seek(self, address: int, *, request: bool = False) -> "Sought":
+        """Set the place of the next word in memory. All before are stored by then."""
+        [answer] = self._accesses(
+            Order.SEEK, [struct.pack("<BII", Order.SEEK << 2, address, request)]
+        )
+        return Sought(*struct.unpack("<II", answer[1:].tobytes()))
+
+    def store(self, address: int, content: bytes | bytearray) -> None:
+        """From the start of a word. Zeros fill the last."""
+        words = np.frombuffer(content + bytes(-len(content) % WORD_BYTES), np.uint8).reshape(
+            -1, WORD_BYTES
+        )
+        self.seek(address)
+        self._converse(np.insert(words, 0, Order.STORE << 2, axis=1).tobytes(), lambda: True)
+        self.seek(0)
+
+    def fetch(self, address: int, size: int) -> bytes:
+        skipped = address % WORD_BYTES
+        self.seek(address - skipped)
+        count = -(-(skipped + size) // WORD_BYTES)
+        parts = (min(count - at, _MOST_FETCHED) for at in range(0, count, _MOST_FETCHED))
+        asked = b"".join(struct.pack("<BQ", Order.FETCH << 2, each) for each in parts)
+        return self._answers(Order.FETCH, asked, count)[:, 1:].tobytes()[skipped:][:size]
 
     def stream(
         self, marks: np.ndarray, data: Sequence[np.ndarray], due: Sequence[int]
@@ -159,12 +242,14 @@ class Link:
             return self._count(kind) >= max(due, 1)
         return bool(self._inbox[kind][-1 - self._sizes[kind]] & 2)
 
-    def _accesses(self, kind: Kind, messages: Sequence[bytes]) -> np.ndarray:
-        self._converse(b"".join(messages), lambda: self._count(kind) >= len(messages))
-        if self._count(kind) < len(messages):
-            raise ToolError(
-                f"the registers of the core on {self._name} do not answer; build it again"
-            )
+    def _accesses(self, kind: int, messages: Sequence[bytes]) -> np.ndarray:
+        return self._answers(kind, b"".join(messages), len(messages))
+
+    def _answers(self, kind: int, messages: bytes, count: int) -> np.ndarray:
+        self._converse(messages, lambda: self._count(kind) >= count)
+        if self._count(kind) < count:
+            what = "memory does" if kind in [*Order] else "core's registers do"
+            raise ToolError(f"on {self._name}, the {what} not answer; build it again")
         return self._take(kind)
 
     def _converse(self, data: bytes, done: Callable[[], bool]) -> None:
@@ -198,11 +283,11 @@ class Link:
 
 
 @contextmanager
-def connect(port: str, baud: int, core: VideoCore) -> Iterator[Link]:
+def connect(port: str, baud: int, core: Core, *, live: bool = False) -> Iterator[Link]:
     try:
         with serial.Serial(
             port, baud, timeout=0.02, write_timeout=_HUNG_SECONDS, exclusive=True
         ) as opened:
-            yield Link(Line(opened), core, port)
+            yield Link(Line(opened), core, port, live=live)
     except OSError as error:  # as pyserial's are
         raise ToolError(f"cannot use --port {port}: {error.strerror or error}") from None

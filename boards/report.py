@@ -110,7 +110,7 @@ def read_report(
     own = min(clocks.values(), key=lambda each: (round(abs(each[1] - clock_mhz), 1), each[0]))
     tightest = min(clocks, key=lambda name: clocks[name][0] / clocks[name][1])
     (reached, wanted), edge = clocks[tightest], f"posedge {tightest}"
-    whose = "--clock" if clocks[tightest] == own else "a video clock of"
+    whose = "--clock" if clocks[tightest] == own else "a video or memory clock of"
     late = f"the design reaches {reached:.1f} MHz, short of {whose} {wanted:.4g}"
     paths = [
         each["path"] for each in report["critical_paths"] if each["from"] == each["to"] == edge

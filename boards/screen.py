@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In
@@ -33,12 +33,40 @@ def level(value: Expr, black: int, white: int) -> Expr:
     return (above * gain >> 10).saturate(0, 255)
 
 
+def shade_bits(port: VideoPort) -> int:
+    """Three channels are kept as RGB565, and of any other pixel the first one's level."""
+    return sum(BITS) if len(port.channels) == len(BITS) else 8
+
+
+def shading(port: VideoPort, shown: tuple[int, int], technology: Technology) -> Pipeline:
+    """Gives each pixel's `word` of `shade_bits`. `shown` is the darkest and the brightest value."""
+
+    def shade(beat: Record, settings: Record) -> Record:
+        levels = [level(each, *shown) for each in vars(beat.pixels[0]).values()]
+        word = to_rgb565(levels) if len(levels) == len(BITS) else levels[0]
+        return Record(word=word, user=beat.user, last=beat.last)
+
+    return Pipeline(shade, raw_video(port), technology=technology)
+
+
+def coloured(m: Module, word: Value, palette: Sequence[Sequence[int]] | None) -> Value:
+    """A cycle of `pixel` later. The `palette` has 256 colours, each red, green and blue."""
+    if palette:
+        colours = [int.from_bytes(bytes(each), "big") for each in palette]
+        table: Memory = Memory(shape=24, depth=len(colours), init=colours)
+        m.submodules.palette = table
+        port = table.read_port(domain="pixel")
+        m.d.comb += port.addr.eq(word)
+        return Value.cast(port.data)
+    colour = Signal(24)
+    m.d.pixel += colour.eq(Cat(widened(f, 8) for f in from_rgb565(word)[::-1]))
+    return colour
+
+
 class Screen(wiring.Component):
     """Shows frames of `size` as large as whole multiples allow, in the middle of the monitor.
 
-    A frame larger than `BUFFER` is decimated to fit it. A `port` of three channels is kept as
-    RGB565. Of any other the first channel is shown, through a `palette` of 256 colours, each red,
-    green and blue. `shown` is the values that become the darkest and the brightest.
+    A frame larger than `BUFFER` is decimated to fit it. See `shading` and `coloured` for the rest.
 
     It stalls `i` only in a long burst that is faster than the monitor's pixel clock. With one
     buffer, a moving picture may tear. `bits` is `Transmitter`'s.
@@ -55,19 +83,13 @@ class Screen(wiring.Component):
         *,
         size: tuple[int, int],
         shown: tuple[int, int],
-        palette: Sequence[Sequence[int]],
+        palette: Sequence[Sequence[int]] | None,
         technology: Technology,
     ) -> None:
         step = max(-(-pixels // most) for pixels, most in zip(size, self.BUFFER, strict=True))
         self._rows, self._columns = (Span(0, step, -(-pixels // step)) for pixels in size)
-        self._palette = palette if len(port.channels) != len(BITS) else None
-
-        def shade(beat: Record, settings: Record) -> Record:
-            levels = [level(each, *shown) for each in vars(beat.pixels[0]).values()]
-            word = levels[0] if self._palette else to_rgb565(levels)
-            return Record(word=word, user=beat.user, last=beat.last)
-
-        self._shade = Pipeline(shade, raw_video(port), technology=technology)
+        self._palette, self._bits = palette, shade_bits(port)
+        self._shade = shading(port, shown, technology)
         self._transmitter = Transmitter(latency=3)
         super().__init__(
             {
@@ -80,7 +102,7 @@ class Screen(wiring.Component):
         m = Module()
         m.submodules.shade, m.submodules.transmitter = self._shade, self._transmitter
         m.submodules.buffer = buffer = FrameBuffer(
-            8 if self._palette else sum(BITS), self._rows.cells * self._columns.cells
+            self._bits, self._rows.cells * self._columns.cells
         )
         wiring.connect(m, wiring.flipped(self.i), self._shade.i)
         self._store(m, buffer)
@@ -119,15 +141,5 @@ class Screen(wiring.Component):
         m.d.pixel += inside.eq(Cat(across.inside & down.inside, inside))
         m.d.pixel += buffer.read_address.eq(down.cell + across.cell)
 
-        word = buffer.read_data
-        if self._palette:
-            colours = [int.from_bytes(bytes(each), "big") for each in self._palette]
-            palette: Memory = Memory(shape=24, depth=len(colours), init=colours)
-            m.submodules.palette = palette
-            port = palette.read_port(domain="pixel")
-            m.d.comb += port.addr.eq(word)
-            colour = port.data
-        else:
-            colour = Signal(24)
-            m.d.pixel += colour.eq(Cat(widened(f, 8) for f in from_rgb565(word)[::-1]))
+        colour = coloured(m, buffer.read_data, self._palette)
         m.d.comb += scan.colour.eq(Mux(inside[-1], colour, 0))

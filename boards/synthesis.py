@@ -16,7 +16,7 @@ from rasterloom.gen.toolchain import cache, tools
 # The last step, `check`, is left out: it would name each net after a neighbour, and so mislead.
 #
 # A core has more ports than a package has pins, so it is placed as a block with only its clock
-# attached. nextpnr has a switch for that on the ECP5; on the iCE40 the ports are taken off.
+# attached. nextpnr has a switch for that on the ECP5; on other parts the ports are taken off.
 #
 # Yosys 0.69 builds a wrong circuit if it moves the register after a product into an SB_MAC16
 # when the next SB_MAC16 has taken it too, or when it is the first stage of a shift register. It
@@ -49,7 +49,11 @@ _SYNTHESIS = {
 }
 # An older Yosys infers no Gowin multipliers, and would count them as logic.
 _LEAST_YOSYS = {"gowin": "0.63"}
-_WITHOUT_PINS = {"ice40": "; delete -port {top}/x:* {top}/w:aclk %d"}
+_ONLY_THE_CLOCK = "; delete -port {top}/x:* {top}/w:aclk %d"
+_WITHOUT_PINS = {
+    "ice40": _ONLY_THE_CLOCK,
+    "gowin": _ONLY_THE_CLOCK + "; iopadmap -bits -inpad IBUF O:I {top}",
+}
 
 
 def synthesise(text: str, top: str, target: Target, *, alone: bool) -> Path:

@@ -82,6 +82,11 @@ class Core(ABC):
         return {}
 
     @property
+    @abstractmethod
+    def memory_bus(self) -> MemoryBus | None:
+        """Its port to off-chip memory, if it has one."""
+
+    @property
     def counts(self) -> Mapping[str, str]:
         """Its further read-only registers, and what each counts."""
         return {}
@@ -186,6 +191,10 @@ class VideoCore(Core):
     def edge(self) -> Edge:
         """Its inputs and outputs as they are outside it."""
         return Edge(self.inputs, self.outputs)
+
+    @property
+    def memory_bus(self) -> MemoryBus | None:
+        return self.bus
 
     @property
     def takes_cameras(self) -> bool:

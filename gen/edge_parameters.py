@@ -59,6 +59,9 @@ class EdgeParameters(Parameters):
     address_bits: int = address_option(32, added=True)
 
 
+EDGE_FLAGS = ("framing", "bus_width", "side_by_side", "omit", "io")
+
+
 class VideoParameters(EdgeParameters, ImageParameters):
     """Those of a core between streams of images."""
 

@@ -13,7 +13,7 @@ from rasterloom.gen.identifiers import check_identifier
 from rasterloom.gen.model.factors import checked_factors, factors_of
 from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.options import Options, flag, option, suggestion
-from rasterloom.gen.targets import TARGETS
+from rasterloom.gen.targets import TARGETS, checked_target
 from rasterloom.hdl.axi.settings import Setting
 
 LARGEST_SIDE = 8192
@@ -62,7 +62,12 @@ class Parameters(Options):
         choices=("axi-lite", "none"),
         aliases={"axil": "axi-lite", "axi4-lite": "axi-lite", "axilite": "axi-lite"},
     )
-    target: str = option("ecp5-85f", "part to pipeline for", choices=tuple(TARGETS))
+    target: str = option(
+        "ecp5-85f",
+        "part to pipeline for, or a .toml file",
+        choices=tuple(TARGETS),
+        gather=checked_target,
+    )
     clock: float = option(100.0, "clock to pipeline for, in MHz", limits=(1, 500))
     delay_factors: str = option(
         "",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rasterloom.verbs.explore import explore
     from rasterloom.verbs.generate import generate
     from rasterloom.verbs.listing import list_cores
+    from rasterloom.verbs.live import live
     from rasterloom.verbs.offload import offload
     from rasterloom.verbs.registers import registers
     from rasterloom.verbs.report import report
@@ -39,6 +40,7 @@ __all__ = [
     "explore",
     "generate",
     "list_cores",
+    "live",
     "offload",
     "registers",
     "report",

@@ -273,7 +273,7 @@ class Entry(ABC):
 
     def on_board(self, chosen: Mapping[str, Any], port: str, baud: int) -> Device:
         """The same, for a board on a serial `port`."""
-        raise InputError(f"{self.name} needs off-chip memory, which no board serves yet; use rtl")
+        raise InputError(f"a board's link carries no endless streams, as {self.name} has; use rtl")
 
     @abstractmethod
     def bench_size(self, parameters: Any) -> dict[str, int]:

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from rasterloom.boards.link import Link, connect, require_streams
+from rasterloom.boards.link import Link, connect, require_linkable
 from rasterloom.entry import Device, Entry, Forecast, MismatchError
 from rasterloom.gen.core import VideoCore
 from rasterloom.gen.edge_core import with_edge
@@ -45,6 +45,7 @@ class VideoEntry(Entry):
         inline: what the core makes of images inside a kernel, given its parameters.
         native: its machine code, given the parameters and the threads; None for all cores.
         made_to_size: whether, with these parameters, a core for larger frames would not serve.
+        on_a_monitor: the values to show darkest and brightest, unless its type's least and most.
     """
 
     model: Model
@@ -53,6 +54,7 @@ class VideoEntry(Entry):
     inline: Callable[[Any, Sequence[Any]], Any] | None = None
     native: Callable[[Any, int | None], Compiled] | None = None
     made_to_size: Callable[[Any], bool] = lambda _: False
+    on_a_monitor: Callable[[Any], tuple[float, float]] | None = None
 
     def core(self, parameters: Parameters) -> VideoCore:
         return with_edge(self.generate(parameters))
@@ -91,7 +93,8 @@ class VideoEntry(Entry):
         size = core.parameters.frame
         peak = core.peak_bytes * core.parameters.clock * 1e6
         latency = core.wait_cycles(*size)
-        cycles, short = core.period(*size), peak / (memory.bandwidth * 1e9)
+        burst = core.bus.longest_burst * core.bus.beat_bytes if core.bus else 1
+        cycles, short = core.period(*size), peak / (memory.sustained(burst) * 1e9)
         free = Forecast(cycles, min(core.frame_cycles(*size), cycles), latency, peak)
         return (
             free._replace(cycles=ceil(cycles * short), limited_by="memory") if short > 1 else free
@@ -282,7 +285,7 @@ class _BoardDevice(VideoDevice):
     def _generated(self) -> Any:
         """With the board's own largest frame, on which the widths of its results may depend."""
         p = super()._generated()
-        core = require_streams(self._entry.core(p))
+        core = require_linkable(self._entry.core(p))
         with connect(*self._line, core) as link:
             return replace(p, **{n: link.read(n) for n in p.SIZES if n in core.registers})
 
@@ -304,7 +307,7 @@ class _BoardDevice(VideoDevice):
                 yield dict(zip(core.outputs, received, strict=True))
 
         with connect(*self._line, core) as link:
-            link.write(values)
+            link.write(values | core.enabling)
             yield streamed(link)
 
 

@@ -9,7 +9,7 @@ from rasterloom.gen.core import Core
 from rasterloom.gen.export import vivado
 from rasterloom.gen.export.drivers import driver_names, drivers
 from rasterloom.gen.export.fusesoc import core_file
-from rasterloom.gen.export.manifest import RASTERLOOM_VERSION, c_header, manifest
+from rasterloom.gen.export.manifest import RASTERLOOM_VERSION, c_header, manifest_text
 from rasterloom.gen.export.verilog import Verilog, to_verilog
 from rasterloom.gen.export.zynq import block_design
 from rasterloom.gen.progress import announce
@@ -30,7 +30,7 @@ def export(core: Core, testbench: Mapping[str, str] = {}) -> dict[str, str]:
     """The text of each file by its name, with those of any `testbench`."""
     texts = (
         elaborate(core).text,
-        json.dumps(manifest(core), indent=2) + "\n",
+        manifest_text(core),
         c_header(core),
         core_file(core, [*testbench]),
         vivado.instance(core),

@@ -94,6 +94,10 @@ def manifest(core: Core) -> dict[str, Any]:
     }
 
 
+def manifest_text(core: Core) -> str:
+    return json.dumps(manifest(core), indent=2) + "\n"
+
+
 def _of_result(result: Readable | None) -> dict[str, Any]:
     return {"stream": result.port.name, "cells": result.cells} if result else {}
 

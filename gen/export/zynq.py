@@ -55,10 +55,9 @@ def block_design(core: Core) -> str:
     family = "xcup" if TARGETS[p.target].family == "xcup" else "xc7"
     dmas = [_dma(each, is_input=True) for each in inputs]
     dmas += [_dma(each, is_input=False) for each in outputs]
-    has_memory = f"{MEMORY_PREFIX}_arvalid" in core.signature.members
     facts: dict[str, Any] = {
         "slaves": ["core/s_axil"] * bool(core.registers) + [f"{e.name}/S_AXI_LITE" for e in dmas],
-        "masters": [f"core/{MEMORY_PREFIX}"] * has_memory
+        "masters": [f"core/{MEMORY_PREFIX}"] * bool(core.memory_bus)
         + [f"{each.name}/M_AXI_{each.channel.upper()}" for each in dmas],
         "interrupts": ["core/irq", *(f"{each.name}/{each.channel}_introut" for each in dmas)],
         "span": 1 << address_bits([*core.registers.values()]) if core.registers else 0,

@@ -13,7 +13,7 @@ from rasterloom.gen.parameters import technology_for
 from rasterloom.gen.passes.multipliers import multiplier_budget
 from rasterloom.hdl.axi.settings import START, Setting, settings_layout
 from rasterloom.hdl.axi.top import prefixed
-from rasterloom.hdl.memory import JOB_STATUS, MEMORY_PREFIX, PAGE_BYTES
+from rasterloom.hdl.memory import JOB_STATUS, MEMORY_PREFIX, PAGE_BYTES, MemoryBus
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,12 @@ class JobCore(Core):
 
     @property
     def ports(self) -> Mapping[str, wiring.Member]:
-        return prefixed(MEMORY_PREFIX, self.parameters.bus.signature)
+        return prefixed(MEMORY_PREFIX, self.memory_bus.signature)
+
+    @property
+    def memory_bus(self) -> MemoryBus:
+        bus: MemoryBus = self.parameters.bus
+        return bus
 
     @property
     def status(self) -> Mapping[str, str]:

@@ -37,18 +37,24 @@ class Memory(NamedTuple):
         """For a command of `size` bytes."""
         return max(ceil(size / self.burst) + self.extra, self.least) * self.burst / self.bandwidth
 
+    def sustained(self, size: int) -> float:
+        """The GB/s of commands of `size` bytes."""
+        return size / self.nanoseconds(size) if self.bandwidth < inf else inf
+
 
 MEMORIES = {
     "ideal": Memory(burst=1, bandwidth=inf, latency=100),
     # The paper gives no latency. Its efficiency is 11% at one burst a command, and 80% at eight.
     "paper": Memory(burst=384, bandwidth=38.4, latency=100, extra=8 / 0.8 - 8, least=1 / 0.11),
+    # The ULX3S's, behind LiteDRAM. benchmarks/boards.py measures it.
+    "sdram": Memory(burst=2, bandwidth=0.09, latency=400, extra=8),
 }
 
 
 class MemoryOptions(Options):
     memory: str = option(
         "ideal",
-        "the memory behind the port; ideal has a latency and no other limit",
+        "the memory behind the port; ideal has only a latency, and sdram is the ULX3S's",
         choices=tuple(MEMORIES),
     )
     memory_burst: int | None = option(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import log2, sqrt
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rasterloom.gen.ir.graph import Node, Op
 from rasterloom.gen.model.factors import statement
@@ -35,6 +35,14 @@ class Delays:
     compare: Curve
     multiply: float
     memory: float  # how much later than a register's a block RAM's output settles
+
+    def scaled(self, factor: float) -> "Delays":
+        def times(each: Any) -> Any:
+            return (
+                each * factor if isinstance(each, float) else [(n, ns * factor) for n, ns in each]
+            )
+
+        return Delays(**{name: times(each) for name, each in vars(self).items()})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -80,7 +81,11 @@ _NATIVE = {
     "yosys": _Native("-V", "0.50", ("yosys",)),
     "dtc": _Native("--version", "1.6", ("dtc",)),
 }
-_ROUTERS = {"nextpnr-ecp5": ("ecppack",), "nextpnr-ice40": ("icepll", "icepack")}
+_ROUTERS: dict[str, tuple[str, ...]] = {
+    "nextpnr-ecp5": ("ecppack",),
+    "nextpnr-ice40": ("icepll", "icepack"),
+}
+_ROUTERS["nextpnr-himbaechel-gowin"] = ()
 _YOWASP = {tool: router for router, more in _ROUTERS.items() for tool in (router, *more)}
 NAMES = (*(each for each in _NATIVE if each != "dtc"), *_ROUTERS)  # Only our tests run dtc.
 
@@ -97,6 +102,9 @@ def find(name: str, least: str | None = None) -> Tool | None:
         module, function = f"yowasp_{_YOWASP[name]}".replace("-", "_"), name.replace("-", "_")
         launch = f"import sys, {module} as m; sys.exit(m.run_{function}(sys.argv[1:]))"
         return Tool(name, wasm.command(launch), metadata.version(module), "PyPI")
+    if name == "gowin_pack":
+        launch = "from apycula.gowin_pack import main; main()"
+        return Tool(name, (sys.executable, "-c", launch), metadata.version("apycula"), "PyPI")
     native, least = _NATIVE[name], _least(name, least)
     program = shutil.which(name)
     if program and all(map(shutil.which, native.needs)):

@@ -2,4 +2,6 @@
 
 rx --> Receiver --> Transport --> Bridge --> core
 tx <-- Transmitter <-- Transport <-- Bridge <-- core
+
+A `Loader` beside the core serves a board's memory.
 """

@@ -6,6 +6,7 @@ from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Signal
 
+from rasterloom.hdl.link.loader import WORD_BYTES, Loader, Order
 from rasterloom.hdl.stream.block import StreamBlock
 from rasterloom.hdl.video import VideoPort
 
@@ -23,7 +24,10 @@ class Kind(enum.IntEnum):
 
 
 class Bridge(StreamBlock):
-    """Does the messages of `i` in order, on the core's `pins`. Numbers go low byte first."""
+    """Does the messages of `i` in order, on the core's `pins`. Numbers go low byte first.
+
+    Those of the kinds in `Order` go to the `loader`.
+    """
 
     def __init__(
         self,
@@ -32,9 +36,14 @@ class Bridge(StreamBlock):
         inputs: Sequence[VideoPort],
         outputs: Sequence[VideoPort],
         identity: int,
+        loader: Loader | None = None,
     ) -> None:
         self._pins, self._inputs, self._outputs, self._identity = pins, inputs, outputs, identity
-        self._has_bus = "s_axil_awaddr" in pins
+        self._has_bus, self._loader = "s_axil_awaddr" in pins, loader
+        if loader:
+            ends = {"order_": loader.i, "answer_": loader.o}
+            both = ((n + each, getattr(ends[n], each)) for n in ends for each in ("valid", "ready"))
+            self._pins = {**pins, **dict(both)}
         super().__init__(8, 8)
 
     def elaborate(self, platform: Any) -> Module:
@@ -45,17 +54,26 @@ class Bridge(StreamBlock):
 
     def _obey(self, m: Module) -> None:
         pins, beat_bits = self._pins, sum(port.data_bits for port in self._inputs)
-        body = Signal(max(beat_bits, 8 * ACCESS_BYTES * self._has_bus), reset_less=True)
+        body = Signal(
+            max(beat_bits, 8 * ACCESS_BYTES * bool(self._has_bus or self._loader)), reset_less=True
+        )
         marks = Signal(2)
-        kind = Signal(Kind)
+        kind = Signal(6)
         left = Signal(range(len(body) // 8 + 1))
-        offers = {f"{port.prefix}_t": Kind.BEAT for port in self._inputs}
+        offers: dict[str, Sequence[int]] = {f"{p.prefix}_t": [Kind.BEAT] for p in self._inputs}
         m.d.comb += Cat(pins[f"{each}data"] for each in offers).eq(body[-beat_bits:])
         m.d.comb += [Cat(pins[f"{each}user"], pins[f"{each}last"]).eq(marks) for each in offers]
         if self._has_bus:
-            offers |= {"s_axil_aw": Kind.WRITE, "s_axil_w": Kind.WRITE, "s_axil_ar": Kind.READ}
+            offers |= {
+                "s_axil_aw": [Kind.WRITE],
+                "s_axil_w": [Kind.WRITE],
+                "s_axil_ar": [Kind.READ],
+            }
             m.d.comb += [pins[f"s_axil_{each}addr"].eq(body[-64:-32]) for each in ("aw", "ar")]
             m.d.comb += [pins["s_axil_wdata"].eq(body[-32:]), pins["s_axil_wstrb"].eq(-1)]
+        if self._loader:
+            offers["order_"] = [*Order]
+            m.d.comb += self._loader.i.payload.eq(Cat(kind, body[-8 * WORD_BYTES :]))
 
         with m.FSM():
             with m.State("kind"):
@@ -70,7 +88,9 @@ class Bridge(StreamBlock):
                 with m.If(self.i.valid):
                     m.d.sync += [body.eq(Cat(body[8:], self.i.payload)), left.eq(left - 1)]
                     with m.If(left == 1):
-                        m.d.sync += [pins[f"{n}valid"].eq(kind == k) for n, k in offers.items()]
+                        m.d.sync += [
+                            pins[f"{n}valid"].eq(kind.matches(*k)) for n, k in offers.items()
+                        ]
                         m.next = "offer"
             with m.State("offer"):
                 for each in offers:
@@ -86,6 +106,8 @@ class Bridge(StreamBlock):
             messages["s_axil_r"] = Cat(
                 pins["s_axil_rresp"], Const(Kind.READ, 6), pins["s_axil_rdata"]
             )
+        if self._loader:
+            messages["answer_"] = Cat(Const(0, 2), self._loader.o.payload)
         for number, port in enumerate(self._outputs):
             user, last, tdata = (
                 pins[f"{port.prefix}_t{each}"] for each in ("user", "last", "data")

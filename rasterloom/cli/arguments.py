@@ -46,8 +46,15 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
 
-    def add_options(self, options: type[Options], title: str, *, any_output: bool = False) -> None:
-        """With `any_output`, another output will do in place of -o."""
+    def add_options(
+        self,
+        options: type[Options],
+        title: str,
+        *,
+        any_output: bool = False,
+        optional: bool = False,
+    ) -> None:
+        """With `any_output`, another output will do for -o. If `optional`, none is needed."""
         from rasterloom.gen.parameters import Parameters
 
         group = self.add_argument_group(title)
@@ -71,7 +78,7 @@ class _Parser(argparse.ArgumentParser):
                 each.flag,
                 action="append" if each.gather else "store",
                 metavar=each.metavar or _METAVARS.get(each.kind, "NAME"),
-                required=main_file and not any_output,
+                required=main_file and not (any_output or optional),
                 help=(f"{each.help} ({notes})" if notes else each.help).replace("%", "%%"),
             )
 
@@ -174,10 +181,19 @@ def _build_flags(parser: _Parser, entry: Entry | None) -> None:
     parser.add_options(BuildOptions, "board")
 
 
+def _live_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.live import LiveLinkOptions
+
+    parser.add_argument("--manifest", metavar="FILE", required=True, help="that `build` wrote")
+    parser.add_options(LiveLinkOptions, "board", optional=True)
+
+
 def _estimate_flags(parser: _Parser, entry: Entry | None) -> None:
     from rasterloom.gen.model.cycles import MemoryOptions
+    from rasterloom.verbs.board import BoardOptions
     from rasterloom.verbs.synth import LineOptions
 
+    parser.add_options(BoardOptions, "board")
     parser.add_options(MemoryOptions, "off-chip memory")
     parser.add_options(LineOptions, "area")
 
@@ -201,10 +217,12 @@ def _sweep_flags(parser: _Parser, entry: Entry | None) -> None:
 
 
 def _explore_flags(parser: _Parser, entry: Entry | None) -> None:
+    from rasterloom.verbs.board import BoardOptions
     from rasterloom.verbs.explore import ExploreOptions
 
     parser.add_argument("-o", "--output", metavar="DIR", help="where explore.png goes")
     parser.add_options(ExploreOptions, "the goal and the search")
+    parser.add_options(BoardOptions, "board")
 
 
 def _doctor_flags(parser: _Parser, entry: Entry | None) -> None:
@@ -278,6 +296,12 @@ _COMMANDS = {
         _build_flags,
         "make a bitstream, with the core behind a serial port or a camera",
         "conv2d --window 3x3 --width 320 --height 240 --board icebreaker -o out",
+    ),
+    "live": _Command(
+        "live",
+        _live_flags,
+        "change the registers of a board with two cameras, or fetch its frames",
+        "stereo --manifest out/manifest.json --port /dev/ttyUSB0 --uniqueness 20 -o frames.npz",
     ),
     "estimate": _Command(
         "estimate",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rasterloom.verbs.evaluate import Evaluated
     from rasterloom.verbs.explore import Explored
     from rasterloom.verbs.listing import Listing
+    from rasterloom.verbs.live import Fetched
     from rasterloom.verbs.registers import Writes
     from rasterloom.verbs.report import Reported
     from rasterloom.verbs.result import Result
@@ -160,6 +161,13 @@ def _writes(result: Writes) -> Iterator[str]:
     if not result.files:
         yield from (f"0x{offset:03X} 0x{value:08X}" for offset, value in result.writes)
     yield from _figures(result.figures)
+
+
+@_renders
+def _fetched(result: Fetched) -> Iterator[str]:
+    yield from _table([("frames", result.frames), ("faults", ", ".join(result.faults) or "none")])
+    if result.matches_model is not None:
+        yield f"FAILED: {result.mismatch}" if result.mismatch else "The frame equals the model's."
 
 
 @_renders

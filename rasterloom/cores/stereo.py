@@ -190,6 +190,7 @@ ENTRY = VideoEntry(
     task="stereo",
     throughput=disparity.throughput,
     inline=_inline,
+    on_a_monitor=lambda p: (p.min_disparity, p.min_disparity + p.disparities),
     as_built=as_built,
     made_to_size=lambda p: bool(p.calibration),
 )

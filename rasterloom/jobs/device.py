@@ -2,21 +2,25 @@
 
 import fnmatch
 import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from math import prod
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from rasterloom.boards.link import connect
 from rasterloom.entry import Device, Entry, MismatchError, Product
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.job.core import JobCore
 from rasterloom.gen.job.layout import Job
 from rasterloom.gen.model.cycles import MemoryOptions
-from rasterloom.gen.options import names_in, option, output_file, suggestion
+from rasterloom.gen.options import flag, names_in, option, output_file, suggestion
 from rasterloom.gen.progress import announce
 from rasterloom.gen.toolchain.processes import scratch_folder
-from rasterloom.jobs.card import Program, SimulatedCard
+from rasterloom.jobs.card import BoardCard, Card, NoCard, Program, SimulatedCard
 from rasterloom.jobs.manager import Manager, Planner, Volume
 from rasterloom.sim.formats.images import Array
 from rasterloom.sim.formats.volumes import encode_volumes
@@ -57,7 +61,7 @@ class JobOptions(MemoryOptions):
             object.__setattr__(self, "save_to", output.with_name(f"{output.stem}_volumes.npz"))
 
 
-def _matching(text: str, known: Collection[str], flag: str) -> set[str]:
+def _matching(text: str, known: Collection[str], given: str) -> set[str]:
     """The names that a list of names, parts of names and patterns picks out."""
     chosen: set[str] = set()
     for word in names_in(text.lower().replace("_", "-")) or [text]:
@@ -66,7 +70,7 @@ def _matching(text: str, known: Collection[str], flag: str) -> set[str]:
         if not found and word != "none":
             some = ", ".join(list(known)[:_NAMES_SHOWN])
             cure = suggestion(word, known, f"use all, none, or names such as {some}")
-            raise InputError(f"{flag} {word!r} names nothing in this run; {cure}")
+            raise InputError(f"{given} {word!r} names nothing in this run; {cure}")
         chosen.update(found)
     return chosen
 
@@ -89,6 +93,8 @@ def _check_size(planned: Planner, save: Collection[str]) -> None:
 
 class JobDevice(Device):
     """Performs plans. `product` then has the saved volumes, and the cycles and bytes spent."""
+
+    _MEMORY, _CURE = "the card", "raise --address-bits"
 
     def __init__(
         self, entry: Entry, models: Models, chosen: Mapping[str, Any], *, rtl: bool
@@ -116,17 +122,16 @@ class JobDevice(Device):
 
         found, figures = {}, {}
         if self._rtl and offload:
-            with scratch_folder() as folder:
-                card = SimulatedCard(
-                    folder / "memory",
-                    self.program(whole=options.simulate == "module"),
-                    capacity=1 << p.address_bits,
-                    memory=options.memory_model,
-                )
+            with self._card(options) as card:
+                dry = Manager(p.nests(), _zeros, card=NoCard(), offload=offload)
+                plan(dry, p, arrays)
+                if dry.needed > card.capacity:
+                    raise InputError(
+                        f"this job needs {dry.needed:,} bytes of memory, and {self._MEMORY} has "
+                        f"{card.capacity:,}; {self._CURE}"
+                    )
                 found = follow(host := manager(card=card, offload=offload))
-            figures = host.figures
-            for _, work in host.work:
-                self._count(work.cycles, work.seconds)
+            figures = self._figures(host)
         announce("Running the golden model")
         expected = follow(manager())
         for name, array in found.items():
@@ -137,6 +142,18 @@ class JobDevice(Device):
         files = {options.save_to: encode_volumes(saved)} if options.save_to else {}
         self.product = Product(arrays=saved, files=files, figures=figures)
         return results
+
+    @contextmanager
+    def _card(self, options: JobOptions) -> Iterator[Card]:
+        program = self.program(whole=options.simulate == "module")
+        with scratch_folder() as folder:
+            capacity, memory = 1 << self.parameters.address_bits, options.memory_model
+            yield SimulatedCard(folder / "memory", program, capacity=capacity, memory=memory)
+
+    def _figures(self, host: Manager) -> dict[str, Any]:
+        for _, work in host.work:
+            self._count(work.cycles, work.seconds)
+        return host.figures
 
     def _generated(self) -> Any:
         """A user's kernel is planned for its largest lengths, so those stay as they are."""
@@ -157,3 +174,51 @@ class JobDevice(Device):
             return core, self._entry.verilog(core).text, self._retuned(core)
 
         return lambda job: built(None if whole else job.name)
+
+
+def _zeros(job: Job, _: Sequence[Array]) -> list[Array]:
+    return [np.broadcast_to(0, job.layout(each).shape) for each in job.writes]
+
+
+class BoardJobDevice(JobDevice):
+    """Its card is the board on a serial port."""
+
+    _MEMORY, _CURE = "the board", "make the job smaller"
+
+    def __init__(
+        self, entry: Entry, models: Models, chosen: Mapping[str, Any], port: str, baud: int
+    ) -> None:
+        super().__init__(entry, models, chosen, rtl=True)
+        self._line, self._largest = (port, baud), dict[str, int]()
+
+    def perform(self, plan: Plan, arrays: Sequence[Array], options: JobOptions) -> dict[str, Array]:
+        """With the board's own largest sizes, on which the layouts of buffers may depend."""
+        with connect(*self._line, self._entry.core(self._generated())) as link:
+            self._largest = {name: link.read(name) for name in self.parameters.SIZES}
+        planned = Planner(self.parameters.nests())
+        plan(planned, self.parameters, arrays)
+        for name, size in (e for job in planned.jobs for e in job.settings.items()):
+            if size > self._largest.get(name, size):
+                raise InputError(
+                    f"this job has a {name} of {size}, and the board's {self._name} takes up to "
+                    f"{self._largest[name]}; build it with a larger {flag(name)}"
+                )
+        if self._entry.own:
+            self.parameters = replace(self.parameters, **self._largest)
+        return super().perform(plan, arrays, options)
+
+    def _generated(self) -> Any:
+        return replace(super()._generated(), **self._largest)
+
+    @contextmanager
+    def _card(self, options: JobOptions) -> Iterator[Card]:
+        core = self._entry.core(self._generated())
+        settings = {each.name: each.reset for each in self.parameters.settings()}
+        with connect(*self._line, core) as link:
+            yield BoardCard(
+                link, core, {n: v for n, v in settings.items() if n not in self._largest}
+            )
+
+    def _figures(self, host: Manager) -> dict[str, Any]:
+        self.checked = True
+        return {name: each for name, each in host.figures.items() if name != "kernels"}

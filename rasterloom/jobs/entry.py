@@ -15,7 +15,14 @@ from rasterloom.gen.job.core import JobCore
 from rasterloom.gen.job.layout import Job, Shape
 from rasterloom.gen.model import cycles as performance
 from rasterloom.gen.model.cycles import Memory
-from rasterloom.jobs.device import LARGEST_VOLUME, JobDevice, Models, Plan, largest_volume
+from rasterloom.jobs.device import (
+    LARGEST_VOLUME,
+    BoardJobDevice,
+    JobDevice,
+    Models,
+    Plan,
+    largest_volume,
+)
 from rasterloom.jobs.manager import Manager, Planner
 from rasterloom.sim import runner
 from rasterloom.sim.bench.job_cases import JobStimulus, cases, example
@@ -41,6 +48,9 @@ class JobEntry(Entry):
 
     def device(self, chosen: Mapping[str, Any], *, rtl: bool) -> JobDevice:
         return JobDevice(self, self.models, chosen, rtl=rtl)
+
+    def on_board(self, chosen: Mapping[str, Any], port: str, baud: int) -> JobDevice:
+        return BoardJobDevice(self, self.models, chosen, port, baud)
 
     def bench_size(self, parameters: Any) -> dict[str, int]:
         return {"width": parameters.strip + 3, "height": 6, "disparities": 3}

@@ -103,6 +103,7 @@ class Manager(Planner):
         saved: the results whose names are in `save`.
         work: each job that the card did, and what it took.
         transfers: all that went between host and card.
+        needed: the most bytes of the card that it has used.
     """
 
     def __init__(
@@ -120,6 +121,7 @@ class Manager(Planner):
         self.saved: dict[str, Array] = {}
         self.work: list[tuple[Job, Work]] = []
         self.transfers: list[Transfer] = []
+        self.needed = 0
 
     def get(self, volume: Volume) -> Array:
         if volume.array is None:
@@ -180,7 +182,8 @@ class Manager(Planner):
             if start - page >= layout.pages:
                 break
             page = start + taken.pages
-        if (page + layout.pages) * PAGE_BYTES > capacity:
+        self.needed = max(self.needed, (page + layout.pages) * PAGE_BYTES)
+        if self.needed > capacity:
             raise InputError(
                 f"the volumes do not fit the card's {capacity:,} bytes; raise --address-bits"
             )

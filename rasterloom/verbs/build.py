@@ -1,30 +1,34 @@
 """`build`: a bitstream, with a core behind a serial port or between a camera and a monitor."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rasterloom.boards import bitstream
-from rasterloom.boards.board import Board, boards
+from rasterloom.boards.board import Board
 from rasterloom.boards.flow import Pinned, implement
 from rasterloom.boards.harness import Harness
-from rasterloom.boards.link import BaudOptions, require_streams
+from rasterloom.boards.link import BaudOptions, require_linkable
 from rasterloom.boards.linked import Linked
 from rasterloom.boards.live import Live, LiveOptions
 from rasterloom.boards.report import Report
 from rasterloom.boards.screen import Screen
 from rasterloom.boards.top import board_top
+from rasterloom.boards.two_cameras import TwoCameras
+from rasterloom.entry import Entry
 from rasterloom.gen.atomic import check_writable, protecting_inputs, write_files
-from rasterloom.gen.core import VideoCore
 from rasterloom.gen.errors import InputError
+from rasterloom.gen.export.manifest import manifest_text
 from rasterloom.gen.options import flag, option
 from rasterloom.gen.parameters import ImageParameters, Parameters
 from rasterloom.gen.targets import TARGETS
+from rasterloom.verbs.board import BOARDS, board_named, board_option, for_board, require_memory
 from rasterloom.verbs.request import File, SynthOptions, request
 from rasterloom.verbs.synth import Implemented
+from rasterloom.video import VideoEntry
 
-BOARDS = boards()
 # The parameters that take each resource, in the order in which to try lowering them.
 _ARITHMETIC = ("unroll", "window", "disparities", "angles", "patch", "bits")
 _TAKING = {"block_rams": ("patches", "width", "disparities", "window")}
@@ -32,7 +36,7 @@ _BAUD_ERROR = 0.05  # Half a bit in the ten of a byte: past this, no receiver ca
 
 
 class BuildOptions(LiveOptions, BaudOptions, SynthOptions):
-    board: str | None = option(None, "the board to build for", kind=str, choices=tuple(BOARDS))
+    board: str | None = board_option("the board to build for")
     input: str = option("serial", "what feeds the core", choices=("serial", "camera"))
     output: str = option("serial", "where its results go", choices=("serial", "dvi"))
 
@@ -40,8 +44,8 @@ class BuildOptions(LiveOptions, BaudOptions, SynthOptions):
         super().__post_init__()
         if self.live != (self.output == "dvi"):
             raise InputError("--input camera and --output dvi go together; give both or neither")
-        for name, each in (BaudOptions if self.live else LiveOptions).options().items():
-            if getattr(self, name) != each.default:
+        for name, each in LiveOptions.options().items():
+            if getattr(self, name) != each.default and not self.live:
                 raise InputError(
                     f"{each.flag} does nothing with --input {self.input}; leave it out"
                 )
@@ -75,15 +79,12 @@ def build(
     """
     options = BuildOptions.taken_from(given)
     board, (entry, chosen) = _board(options), request(core, config, given)
-    if chosen.get("target", board.target) != board.target:
-        raise InputError(f"{board.name} has the target {board.target}; leave --target out")
-    defaults: dict[str, Any] = {"clock": board.clock_mhz}
-    harness: Callable[[VideoCore, float], Harness] = partial(Linked, baud=options.baud)
-    if options.live:
-        harness = partial(Live, options=options)
-        defaults |= {"control": "none"} | _live_size(entry.parameters, chosen)
-    p = entry.parameters.resolve({**defaults, **chosen, "target": board.target})
-    made, target = require_streams(entry.core(p)), TARGETS[board.target]
+    chosen, cameras = for_board(board, chosen), _cameras(entry) * options.live
+    defaults = {"clock": board.clock_mhz} | _live_defaults(entry.parameters, chosen, cameras)
+    p = entry.parameters.resolve(defaults | chosen)
+    made, target = require_linkable(entry.core(p)), TARGETS[board.target]
+    require_memory(board, made)
+    harness = harness_for(entry, p, board, options, cameras)
     packed = Path(folder, p.top + bitstream.SUFFIXES[target.family])
     check_writable([packed])
 
@@ -102,9 +103,11 @@ def build(
         problem += f" ({packed} is from an earlier build)"
     if not problem and report.layout:
         suffix, constraints = top.constraints
-        files[packed] = bitstream.pack(report.layout, target.family)
+        files[packed] = bitstream.pack(report.layout, target.family, board.device)
         files[Path(folder, f"{top.name}.v")] = top.verilog.text.encode()
         files[Path(folder, f"{top.name}.{suffix}")] = constraints.encode()
+        if cameras > 1:  # for `live`
+            files[Path(folder, "manifest.json")] = manifest_text(made).encode()
         write_files(files)
         if program:
             bitstream.load(board, packed)
@@ -119,29 +122,58 @@ def build(
     )
 
 
-def _live_size(kind: type[Parameters], chosen: Mapping[str, Any]) -> dict[str, int]:
-    """Unless a side is chosen, the frame that the monitor shows pixel for pixel."""
-    if issubclass(kind, ImageParameters) and chosen.keys().isdisjoint(kind.SIDES):
-        return dict(zip(kind.SIDES, Screen.BUFFER, strict=True))
-    return {}
+def _cameras(entry: Entry) -> int:
+    """How many would feed it. One that takes a series of frames has a single input."""
+    return 2 if len(entry.inputs) == 2 and not entry.any_number else 1
+
+
+def _live_defaults(
+    kind: type[Parameters], chosen: Mapping[str, Any], cameras: int
+) -> dict[str, Any]:
+    """With one camera there is no link, and the frame is one that the monitor's buffer holds."""
+    if cameras != 1:
+        return {"color": "grey"} if cameras and "color" in kind.options() else {}
+    sized = issubclass(kind, ImageParameters) and chosen.keys().isdisjoint(kind.SIDES)
+    return {"control": "none"} | (
+        dict(zip(kind.SIDES, Screen.BUFFER, strict=True)) if sized else {}
+    )
+
+
+def harness_for(
+    entry: Entry, p: Parameters, board: Board, options: BuildOptions, cameras: int
+) -> Callable[[Any, float], Harness]:
+    if not cameras:
+        capacity = board.sdram.capacity if board.sdram else 0
+        return partial(Linked, baud=options.baud, capacity=capacity)
+    if not isinstance(entry, VideoEntry):
+        raise InputError(
+            f"{entry.name} takes no video, as --input camera needs; use --input serial"
+        )
+    if entry.on_a_monitor:
+        ends = dict(zip(("dvi_black", "dvi_white"), entry.on_a_monitor(p), strict=True))
+        options = replace(options, **{n: ends[n] for n in ends if getattr(options, n) is None})
+    if cameras == 1:
+        if options.baud != BaudOptions.baud:
+            raise InputError("--baud does nothing with one camera; leave it out")
+        return partial(Live, options=options)
+    assert board.sdram is not None  # as every board with pins for cameras has
+    return partial(TwoCameras, options=options, baud=options.baud, sdram=board.sdram)
 
 
 def _board(options: BuildOptions) -> Board:
     if options.board is None:
         raise InputError(f"`build` needs --board; use one of {', '.join(BOARDS)}")
-    if options.live and not BOARDS[options.board].live:
-        live = " or ".join(name for name, each in BOARDS.items() if each.live)
-        raise InputError(f"{options.board} has no pins for a camera and DVI; use {live}")
-    if options.baud > (most := BOARDS[options.board].most_baud):
-        raise InputError(f"{options.board} cannot go faster than --baud {most}; lower it")
-    if (
-        abs((nearest := BOARDS[options.board].nearest_baud(options.baud)) / options.baud - 1)
-        > _BAUD_ERROR
-    ):
+    board = board_named(options.board)
+    if options.live and not board.cameras:
+        live = " or ".join(name for name, each in BOARDS.items() if each.cameras)
+        raise InputError(f"{board.name} has no pins for a camera and DVI; use {live}")
+    if options.baud > board.most_baud:
+        raise InputError(f"{board.name} cannot go faster than --baud {board.most_baud}; lower it")
+    if abs((nearest := board.nearest_baud(options.baud)) / options.baud - 1) > _BAUD_ERROR:
         raise InputError(
-            f"{options.board}'s USB bridge cannot make --baud {options.baud}; use {nearest}"
+            f"{board.name}'s USB bridge cannot make --baud {options.baud}; use {nearest}"
         )
-    return BOARDS[options.board]
+    return board
 
 
 def _problem(report: Report, p: Parameters, board: str) -> str | None:

@@ -13,6 +13,13 @@ from rasterloom.gen.model.clock import predicted_mhz
 from rasterloom.gen.model.cycles import Memory, MemoryOptions
 from rasterloom.gen.options import lanes_of_axes
 from rasterloom.gen.targets import TARGETS
+from rasterloom.verbs.board import (
+    BoardOptions,
+    board_named,
+    for_board,
+    require_memory,
+    with_its_memory,
+)
 from rasterloom.verbs.request import File, request
 from rasterloom.verbs.synth import LineOptions, Synthesised
 
@@ -49,11 +56,19 @@ class Estimated(Synthesised):
 
 
 def estimate(core: Any, *, config: File | None = None, **given: Any) -> Estimated:
-    """Predict `core`'s area and speed. Keywords are its parameters, the memory's and `by_line`."""
+    """Predict `core`'s area and speed. Keywords are its parameters, the memory's and `by_line`.
+
+    A `board` gives the target, the clock and the memory.
+    """
+    if name := BoardOptions.taken_from(given).board:
+        given = with_its_memory(board := board_named(name), given)
     memory = MemoryOptions.taken_from(given).memory_model
     entry = catalogue.find(core)
     by_line = LineOptions.taken_from(given, entry.parameters.options()).by_line
     entry, chosen = request(entry, config, given)
+    if name:
+        chosen = {"clock": board.clock_mhz} | for_board(board, chosen)
+        require_memory(board, entry.core(entry.parameters.resolve(chosen)))
     return estimated(entry, entry.parameters.resolve(chosen), memory, by_line=by_line)
 
 

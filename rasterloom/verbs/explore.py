@@ -21,6 +21,13 @@ from rasterloom.gen.targets import RESOURCES, TARGETS
 from rasterloom.sim.formats.charts import encode_tradeoff
 from rasterloom.sim.metrics.timing import median_seconds
 from rasterloom.verbs.batch import BatchOptions, Point, work_out
+from rasterloom.verbs.board import (
+    BoardOptions,
+    board_named,
+    for_board,
+    require_memory,
+    with_its_memory,
+)
 from rasterloom.verbs.estimate import estimated
 from rasterloom.verbs.request import File, request
 from rasterloom.verbs.result import Result
@@ -81,10 +88,15 @@ def explore(
 
     The chart goes into the folder `output`, if there is one.
     """
+    if name := BoardOptions.taken_from(given).board:
+        given = with_its_memory(board := board_named(name), given)
     options = ExploreOptions.taken_from(given)
     if options.fps is None:
         raise InputError("`explore` needs a goal; give one, as in --fps 60")
     entry, chosen = request(core, config, given)
+    if name:
+        chosen, given = for_board(board, chosen), {"board": name, **given}
+        require_memory(board, entry.core(entry.parameters.resolve(chosen)))
     target = TARGETS[entry.parameters.resolve(chosen).target]
     if options.verify and not target.device:
         raise InputError(f"{target.name} can only be counted, not routed; leave --verify out")
@@ -184,7 +196,7 @@ class _Search:
         doubtful = [each for each in points if each["doubtful"]]
         limit = (doubtful or fast or [max(points, key=itemgetter("fps"))])[0]
         text = f"nothing {'surely ' * bool(doubtful)}reaches {self._fps:,g} frames a second "
-        text += f"on {self._usual.target}: "
+        text += f"on {TARGETS[self._usual.target].name}: "
         text += f"at {_flags(limit['parameters'])}, {limit['obstacle']}"
         if any(each["routed"] for each in points):
             return f"{text}; raise --verify to route a faster design"
@@ -273,7 +285,7 @@ def _devices(
 
     if best:
         basis = "routed" if best["routed"] else "estimated"
-        yield device(p.target, best["fps"], basis, options.fpga_watts)
+        yield device(TARGETS[p.target].name, best["fps"], basis, options.fpga_watts)
     if software := entry.on_cpu(p):
         announce(f"Timing {software.name}")
         fps = 1 / median_seconds(software.work, runs=3, within=2)

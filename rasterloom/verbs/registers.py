@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rasterloom import catalogue
+from rasterloom.entry import Entry
 from rasterloom.gen.atomic import check_writable, protecting_inputs, write_files
 from rasterloom.gen.core import Core
 from rasterloom.gen.errors import InputError
@@ -39,26 +40,13 @@ def registers(
     **given: Any,
 ) -> Writes:
     """The writes that put the parameters `given` into the core that `manifest` describes."""
-    entry, described = catalogue.find(core), read_manifest(Path(manifest))
     path = _Files.taken_from({"output": output}).output
-    if described["core"] != entry.name:
-        raise InputError(f"{manifest} is of {described['core']}, not {entry.name}; name that core")
+    entry, built = generated(core, manifest)
     chosen = choices(entry, config, given)
     check_writable([path] if path else [])
-
-    try:
-        parameters = entry.parameters.resolve(entry.as_built(described))
-    except InputError as error:
-        raise InputError(f"{manifest}: {error}") from None
-    built = entry.core(parameters)
-    _require_same_map(built, described, manifest)
-    values, figures = built.parameters.reloaded(chosen)
+    values, figures = reloaded(built, chosen)
     if not values and "calibration" not in chosen:
         raise InputError("there is nothing to load; give a register's flag, or a --calibration")
-    for name, value in values.items():
-        limits = built.registers[name].values if name in built.registers else ()
-        if not all(each in limits for each in np.ravel(value).tolist()):
-            raise InputError(f"{flag(name)} is beyond this core's limits; generate the core anew")
 
     writes = built.writes(values)
     if path:
@@ -66,6 +54,30 @@ def registers(
         text = _c_array(built.parameters.top, writes, figures) if is_c else _table(writes)
         write_files({path: text.encode()})
     return Writes(writes=writes, figures=figures, files=[str(path)] * bool(path))
+
+
+def generated(core: Any, manifest: File) -> tuple[Entry, Core]:
+    """The core that `manifest` describes, as it was generated."""
+    entry, described = catalogue.find(core), read_manifest(Path(manifest))
+    if described["core"] != entry.name:
+        raise InputError(f"{manifest} is of {described['core']}, not {entry.name}; name that core")
+    try:
+        parameters = entry.parameters.resolve(entry.as_built(described))
+    except InputError as error:
+        raise InputError(f"{manifest}: {error}") from None
+    built = entry.core(parameters)
+    _require_same_map(built, described, manifest)
+    return entry, built
+
+
+def reloaded(built: Core, chosen: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The raw values for its registers, each within its limits, and their figures."""
+    values, figures = built.parameters.reloaded(chosen)
+    for name, value in values.items():
+        limits = built.registers[name].values if name in built.registers else ()
+        if not all(each in limits for each in np.ravel(value).tolist()):
+            raise InputError(f"{flag(name)} is beyond this core's limits; generate the core anew")
+    return values, figures
 
 
 def _require_same_map(built: Core, described: Mapping[str, Any], manifest: File) -> None:

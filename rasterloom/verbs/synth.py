@@ -133,8 +133,10 @@ def synth(
         flag = "--close" if options.close else "--seeds"
         if not route:
             raise InputError(f"{flag} needs routes; leave out either it or --no-route")
-        if not TARGETS[p.target].device:
-            raise InputError(f"{p.target} is only counted, and {flag} needs routes; leave it out")
+        if not (target := TARGETS[p.target]).device:
+            raise InputError(
+                f"{target.name} is only counted, and {flag} needs routes; leave it out"
+            )
     if options.close:
         path = Path(f"{p.top}.closed.toml" if output is None else output)
         return _closed(entry, p, chosen, options, path, by_line)

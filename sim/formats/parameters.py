@@ -10,6 +10,7 @@ import numpy as np
 from rasterloom.gen.calibration import calibration_of
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import Option, Options
+from rasterloom.gen.parts import is_file
 from rasterloom.sim.formats.calibration import read_calibration
 from rasterloom.sim.formats.images import Array
 from rasterloom.sim.formats.matrices import read_matrix, read_records
@@ -35,6 +36,8 @@ def with_files_read(
     options, found = kind.options(), dict(given)
     for name, files in _named_files(kind, given).items():
         found[name] = _read(options[name], [folder / each for each in files], sample_format)
+    if is_file(found.get("target")):
+        found["target"] = folder / found["target"]
     return found
 
 

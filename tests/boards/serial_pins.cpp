@@ -3,7 +3,8 @@
 //   board CYCLES_A_BIT SPOIL_EVERY
 //
 // Unless SPOIL_EVERY is 0, one byte in so many is changed or lost, in each direction. Each one that
-// was inside a packet is reported on standard error, as the name of its direction.
+// was inside a packet is reported on standard error, as the name of its direction. Whatever the
+// design displays goes there too. One with delays makes its own clocks, and a cycle is CYCLE_PS.
 
 #include <poll.h>
 #include <unistd.h>
@@ -14,6 +15,12 @@
 #include <string>
 
 #include "Vboard.h"
+
+#ifdef CYCLE_PS
+constexpr bool kSleeps = false;  // It may have work of its own while the line is quiet.
+#else
+constexpr bool kSleeps = true;
+#endif
 
 class Noise {
 public:
@@ -33,7 +40,21 @@ private:
     long every_, passed_ = 0;
 };
 
+void cycle(Vboard& board) {
+#ifdef CYCLE_PS
+    VerilatedContext& context = *board.contextp();
+    const uint64_t end = context.time() + CYCLE_PS;
+    for (board.eval(); board.nextTimeSlot() <= end; board.eval()) context.time(board.nextTimeSlot());
+    context.time(end);
+#else
+    for (int level : {0, 1}) board.clock = level, board.eval();
+#endif
+}
+
 int main(int, char** argv) {
+    const int line = dup(1);
+    dup2(2, 1);
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
     const int divisor = std::atoi(argv[1]);
     Noise inward("in", std::atol(argv[2])), outward("out", std::atol(argv[2]));
     Vboard board;
@@ -43,10 +64,10 @@ int main(int, char** argv) {
     char byte = 0;
     for (long idle = 0;; ++idle) {
         if (said.size() > 64 || (idle > 20 && !said.empty()))
-            said.erase(0, write(1, said.data(), said.size()));
+            said.erase(0, write(line, said.data(), said.size()));
         if (levels.empty()) {
             pollfd input{0, POLLIN, 0};
-            if (idle % 16 == 0 && poll(&input, 1, idle > 1000 ? 1 : 0)) {
+            if (idle % 16 == 0 && poll(&input, 1, idle > 1000 && kSleeps)) {
                 char bytes[4096];
                 const long count = read(0, bytes, sizeof bytes);
                 for (long at = 0; at < count; ++at)
@@ -59,8 +80,8 @@ int main(int, char** argv) {
         board.rx = levels.front();
         levels.pop_front();
         if (!board.rx || !board.tx) idle = 0;
-        for (int cycle = 0; cycle < divisor; ++cycle) {
-            for (int level : {0, 1}) board.clock = level, board.eval();
+        for (int count = 0; count < divisor; ++count) {
+            cycle(board);
             if (heard < 0 && board.tx) continue;
             if (++heard % divisor != divisor / 2) continue;
             if (heard / divisor < 9) {

@@ -29,11 +29,11 @@ def verilated(module, *words, cwd):
 
 
 @contextmanager
-def on_a_port(program, cycles_a_bit, spoil_every=0):
+def on_a_port(program, cycles_a_bit, spoil_every=0, **process):
     """Gives the port's name. What the design displays goes to standard error."""
     with terminal() as (pins, port):
         command = [program, str(cycles_a_bit), str(spoil_every)]
-        board = subprocess.Popen(command, stdin=pins, stdout=pins)
+        board = subprocess.Popen(command, stdin=pins, stdout=pins, **process)
         try:
             yield port
         finally:

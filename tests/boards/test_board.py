@@ -238,7 +238,7 @@ def test_the_boards_page(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
-        (["scan"], 2, "scan needs off-chip memory"),
+        (["scan"], 2, "scan needs off-chip memory, and icebreaker serves none; use ulx3s"),
         (["flow", "--history", "memory", "--window", "3"], 2, "flow needs off-chip memory"),
         (["sad", "--target", "ecp5-85f"], 2, "leave --target out"),
         (["sad", "--colormap", "turbo"], 2, "--colormap does nothing with --input serial"),

@@ -12,7 +12,6 @@ from matplotlib import colormaps
 from skimage.data import stereo_motorcycle
 
 import rasterloom
-from rasterloom.boards.board import boards
 from rasterloom.boards.live import Live, LiveOptions
 from rasterloom.boards.screen import level
 from rasterloom.boards.top import board_top
@@ -23,10 +22,10 @@ from rasterloom.hdl.live import Camera, Span
 from rasterloom.hdl.live.frame_buffer import FrameBuffer
 from rasterloom.hdl.video import Channel, VideoPort
 from rasterloom.kernel import correlate, u8
+from tests.boards.ulx3s import ULX3S, filming, monitor, sources
 from tests.datapaths import evaluate
 
 SCENE = stereo_motorcycle()[0][:480, :640].astype(int)
-CONTROL = [0b1101010100, 0b0010101011, 0b0101010100, 0b1010101011]
 
 
 def edges(image: u8):
@@ -39,44 +38,15 @@ def negative(image: u8[3]) -> u8[3]:
 
 def watched(folder, kernel, words, *, pclk_ps, options, **given):
     """What the monitor shows of a camera that sends these 16-bit `words`, and the LEDs."""
-    entry, board = find(kernel), boards()["ulx3s-85f"]
-    core = entry.generate(entry.parameters.resolve({"target": board.target, **given}))
-    top = board_top(board, core, entry.verilog, partial(Live, options=options))
-    (folder / "top.v").write_text(top.verilog.text)
-    np.savetxt(folder / "scene.hex", words.ravel(), fmt="%04x")
-    tools.require("verilator").run(
-        *("--binary", "--no-sched-zero-delay", "-MAKEFLAGS", "OPT_FAST=-O2"),
-        *("--top-module", "ulx3s", "-Wno-lint"),
-        *(f"-DTOP={top.name}", f"-DCOLOUR={int(len(core.inputs[0].channels) > 1)}"),
-        *(Path(__file__).with_name("ulx3s.v"), "top.v"),
-        cwd=folder,
-    )
-    said = subprocess.check_output(["obj_dir/Vulx3s", f"+pclk_ps={pclk_ps}"], cwd=folder, text=True)
-    lanes = np.array([int(each, 16) for each in (folder / "lanes.hex").read_text().split()])
-    return decoded(lanes[:, None] >> np.arange(0, 40, 10) & 1023), said.split()[1]
-
-
-def decoded(lanes):
-    """By DVI 1.0, checking the timing and the balance on the way."""
-    assert (lanes[:, 3] == 0b0000011111).all()
-    lanes = lanes[: 800 * 525, :3]
-    blank = np.isin(lanes[:, 0], CONTROL)
-    assert (lanes[blank, 1:] == CONTROL[0]).all()
-    # The picture repeats, so the scan can be turned to start with it: 35 lines after the sync does.
-    in_vsync = np.isin(lanes[:, 0], CONTROL[:2])
-    [start] = np.flatnonzero(in_vsync & ~np.roll(in_vsync, 1))
-    scan = np.roll(lanes, -start - 35 * 800, axis=0).reshape(525, 800, 3)
-    y, x = np.indices((525, 800))
-    syncs = np.take(CONTROL, 1 * ((x < 656) | (x >= 752)) + 2 * ((y < 490) | (y >= 492)))
-    np.testing.assert_array_equal(scan[..., 0] == syncs, (x >= 640) | (y >= 480))
-
-    words = scan[:480, :640, ::-1]
-    balance = np.cumsum(2 * np.bitwise_count(words).astype(int) - 10, axis=1)
-    seam = (-start // 800 - 35) % 525  # the row in which the record's two ends were joined
-    assert abs(balance[np.arange(480) != seam]).max() <= 8
-    calm = (words ^ 255 * (words >> 9)) & 255
-    assert np.bitwise_count((calm ^ calm >> 1) & 127).max() <= 3
-    return (calm ^ calm << 1 ^ 254 * (~words >> 8 & 1)) & 255
+    entry = find(kernel)
+    core = entry.core(entry.parameters.resolve({"target": ULX3S.target, **given}))
+    top = board_top(ULX3S, core, entry.verilog, partial(Live, options=options))
+    macros = {"CAMERA": filming(folder, "scene", [words], PCLK_PS=pclk_ps), "SETTLE": "1e9"}
+    macros["COLOUR"] = int(len(core.inputs[0].channels) > 1)
+    flags = "--binary", "--top-module", "ulx3s", *sources(folder, top, **macros)
+    tools.require("verilator").run(*flags, cwd=folder)
+    subprocess.run(["obj_dir/Vulx3s"], cwd=folder, check=True)
+    return monitor(folder)
 
 
 @pytest.mark.full
@@ -90,7 +60,7 @@ def test_a_grey_result_reaches_the_monitor_through_its_colour_map(tmp_path):
     colours = np.rint(255 * colormaps["turbo"](np.clip(result + 128, 0, 255).astype(int))[..., :3])
     expected = np.pad(colours.repeat(3, 0).repeat(3, 1), ((15, 15), (20, 20), (0, 0)))
     np.testing.assert_array_equal(picture, expected)
-    assert leds == "00001"
+    assert leds == "000001"
 
 
 @pytest.mark.full
@@ -102,7 +72,7 @@ def test_colour_is_exact_through_a_core_that_is_slower_than_the_cameras_lines(tm
     )
     expected = 255 - (fields << [3, 2, 3] | fields >> [2, 4, 2])
     np.testing.assert_array_equal(picture, expected[::2, ::2].repeat(2, 0).repeat(2, 1))
-    assert leds == "00001"
+    assert leds == "000001"
 
 
 @pytest.mark.parametrize(("fault", "kept"), [("overflow", 9), ("short", 12)])
@@ -168,7 +138,7 @@ def test_the_frame_buffer_loses_no_write_of_a_burst_and_shows_only_old_or_new_wo
             await ctx.tick()
         ctx.set(buffer.write, 0)
 
-    async def monitor(ctx):
+    async def scan(ctx):
         for address in [0] * (words + 100) + [*range(words)]:
             ctx.set(buffer.read_address, address)
             await ctx.tick("pixel")
@@ -178,7 +148,7 @@ def test_the_frame_buffer_loses_no_write_of_a_burst_and_shows_only_old_or_new_wo
     simulator.add_clock(7e-9)
     simulator.add_clock(40e-9, domain="pixel")
     simulator.add_testbench(core)
-    simulator.add_testbench(monitor)
+    simulator.add_testbench(scan)
     simulator.run()
     assert sum(stalls) > words
     assert set(shown[:-words]) == {0, 1000}
@@ -200,7 +170,9 @@ def test_levels_rise_evenly_from_black_to_white(ends):
     [
         ("sad --board icebreaker", "use ulx3s-85f or ulx3s-45f"),
         ("sad --output serial", "go together"),
-        ("stereo --disparities 2", "does not work on one image"),
+        ("view", "does not work on one image or on two"),
+        ("stereo --disparities 2 --color rgb", "the memory cannot keep up"),
+        ("stereo --unroll 2", "stereo cannot keep up with the cameras"),
         ("patch-match --patch 3 --angles 1", "does not work on one image"),
         ("window --bits 10", "8-bit grey or RGB"),
         ("window --unroll 2", "use --unroll 1"),

@@ -1,34 +1,74 @@
-// A ULX3S for Verilator, with an OV7670 and a monitor, round a built top level.
+// A ULX3S for Verilator, round a built top level. Macros say what is joined to it:
 //
-// The camera sends scene.hex, as its registers say, on a clock of its own of +pclk_ps. Once a frame
-// is through, a whole scan of the monitor's lanes goes to lanes.hex, and the LEDs are printed.
+//   LINK       the serial line
+//   MEMORY     the SDRAM, which is LiteDRAM's model
+//   CAMERA     an OV7670, by its parameters, and a monitor; COLOUR is whether it must send RGB
+//   SECOND     another OV7670
+//
+// SETTLE picoseconds after the cameras' last frames, a whole scan of the monitor's lanes goes to
+// lanes.hex, and the LEDs go to leds.txt. Without a LINK, that ends the run.
 
 `timescale 1ps / 1ps
 
-module ulx3s;
+module ulx3s(input clock, input rx, output tx);
   reg crystal = 0;
   always #20000 crystal = !crystal;
 
-  wire pclk, xclk, vsync, href, scl, reset_n, pwdn, sent;
-  wire sda, gpio0;
-  wire [7:0] data;
+  wire gpio0, rx_pin = rx;
+  wire [1:0] pclk, xclk, vsync, href, scl, sda, reset_n, pwdn, sent;
+  wire [1:0][7:0] data;
   wire [3:0] lanes;
-  wire [4:0] leds;
+  wire [5:0] leds;
+  wire clk, cke, cs_n, ras_n, cas_n, we_n;
+  wire [1:0] ba, dqm;
+  wire [12:0] a;
+  wire [15:0] dq;
+
+`define CAMERA_PINS(n) \
+    .camera_``n``__pclk__io(pclk[n]), .camera_``n``__xclk__io(xclk[n]), \
+    .camera_``n``__vsync__io(vsync[n]), .camera_``n``__href__io(href[n]), \
+    .camera_``n``__data__io(data[n]), .camera_``n``__scl__io(scl[n]), \
+    .camera_``n``__sda__io(sda[n]), .camera_``n``__reset__io(reset_n[n]), \
+    .camera_``n``__pwdn__io(pwdn[n]),
+`define CAMERA_WIRES(n) \
+    xclk[n], reset_n[n], pwdn[n], scl[n], sda[n], pclk[n], vsync[n], href[n], sent[n], data[n]
+
   `TOP top(
-    .clk25_0__io(crystal), .hdmi_0__d__p(lanes[2:0]), .hdmi_0__clk__p(lanes[3]),
-    .camera_0__pclk__io(pclk), .camera_0__xclk__io(xclk), .camera_0__vsync__io(vsync),
-    .camera_0__href__io(href), .camera_0__data__io(data), .camera_0__scl__io(scl),
-    .camera_0__sda__io(sda), .camera_0__reset__io(reset_n), .camera_0__pwdn__io(pwdn),
+`ifdef LINK
+    .uart_0__rx__io(rx_pin), .uart_0__tx__io(tx),
+`endif
+`ifdef MEMORY
+    .sdram_0__clk__io(clk), .sdram_0__clk_en__io(cke), .sdram_0__cs__io(cs_n),
+    .sdram_0__ras__io(ras_n), .sdram_0__cas__io(cas_n), .sdram_0__we__io(we_n),
+    .sdram_0__ba__io(ba), .sdram_0__a__io(a), .sdram_0__dq__io(dq), .sdram_0__dqm__io(dqm),
+`endif
+`ifdef CAMERA
+    `CAMERA_PINS(0) .hdmi_0__d__p(lanes[2:0]), .hdmi_0__clk__p(lanes[3]),
     .led_0__io(leds[0]), .led_1__io(leds[1]), .led_2__io(leds[2]), .led_3__io(leds[3]),
-    .led_4__io(leds[4]), .wifi_gpio0_0__io(gpio0));
+    .led_4__io(leds[4]),
+`endif
+`ifdef SECOND
+    `CAMERA_PINS(1) .led_5__io(leds[5]),
+`endif
+    .clk25_0__io(crystal), .wifi_gpio0_0__io(gpio0));
   always @(negedge crystal) if (!gpio0) $fatal(1, "the ESP32 would replace the design");
-  ov7670 camera(.*);
+
+`ifdef MEMORY
+  sdram chip(.*);
+`endif
+`ifdef SECOND
+  ov7670 #(`SECOND) second(`CAMERA_WIRES(1));
+`else
+  assign sent[1] = 1, leds[5] = 0;
+`endif
+`ifdef CAMERA
+  ov7670 #(`CAMERA) camera(`CAMERA_WIRES(0));
 
   // Like a receiver, it takes its words from the clock lane: ten bits of 4 ns from each rise.
   reg [3:0][9:0] words;
   initial begin
     automatic int file = $fopen("lanes.hex");
-    @(posedge sent) #(1e9);
+    wait (&sent) #(`SETTLE);
     repeat (801 * 525) begin
       @(posedge lanes[3]) #2000;
       for (int n = 0; n < 10; n++) begin
@@ -37,21 +77,54 @@ module ulx3s;
       end
       $fdisplay(file, "%h", words);
     end
-    $display("leds %b", leds);
+    $fclose(file);
+    file = $fopen("leds.txt");
+    $fdisplay(file, "%b", leds);
+    $fclose(file);
+`ifndef LINK
     $finish;
+`endif
   end
-  initial #(2e11) $fatal(1, "no frame came");
+  initial #(3e11) if (!(&sent)) $fatal(1, "no frame came");
+`endif
 endmodule
 
-module ov7670(input xclk, reset_n, pwdn, scl, sda, output reg pclk = 0, vsync = 0, href = 0,
+// LiteDRAM's model takes the commands and checks their spacing. It knows no mode and needs no
+// refresh, so those are checked here. A pause of 100 us is a reset, after which nothing is kept.
+module sdram(input clk, cke, cs_n, ras_n, cas_n, we_n, input [1:0] ba, dqm, input [12:0] a,
+             inout [15:0] dq);
+  localparam MODE = 4'b0000, REFRESH = 4'b0001, ACTIVATE = 4'b0011;
+  localparam time INTERVAL = 64e9 / 8192;
+  wire [3:0] command = {cs_n, ras_n, cas_n, we_n};
+  wire [15:0] rddata;
+  wire rddata_valid;
+  assign dq = rddata_valid ? rddata : 16'bz;
+  sdram_model model(.sys_clk(clk), .sys_rst(1'b0), .bank(ba), .address(a), .wrdata(dq),
+                    .wrdata_mask(dqm), .*);
+
+  reg [12:0] mode = 0;
+  time due = 0, latest = 0;
+  always @(posedge clk) if (!cs_n && command != 4'b0111) begin
+    if ($time - latest > 1e8) mode = 0;
+    latest = $time;
+    if (command == MODE) {mode, due} = {a, $time + 2 * INTERVAL};
+    if (command == REFRESH) due += INTERVAL;
+    if (command == ACTIVATE && (mode != 'h20 || !cke)) $display("violation: not set up");
+    if (command == ACTIVATE && $time > due) $display("violation: too few refreshes");
+  end
+endmodule
+
+// It sends so many FRAMES, each from 640x480 words of FILE, and starts so many lines LATE.
+module ov7670 #(parameter FILE = "", PCLK_PS = 48000, FRAMES = 1, LATE = 0)
+             (input xclk, reset_n, pwdn, scl, sda, output reg pclk = 0, vsync = 0, href = 0,
               output reg sent = 0, output reg [7:0] data);
   localparam COM7 = 'h12, COM15 = 'h40, TSLB = 'h3a, HREF = 'h32, VREF = 'h03;
   localparam CLKRC = 'h11, DBLV = 'h6b;
   reg [7:0] r[256];
-  reg [15:0] scene[640 * 480];
-  time pclk_ps, written = 0, was_reset = 0, rose = 0;
-  initial $readmemh("scene.hex", scene);
-  initial if ($value$plusargs("pclk_ps=%d", pclk_ps)) forever #(pclk_ps / 2) pclk = !pclk;
+  reg [15:0] scene[FRAMES * 640 * 480];
+  time written = 0, was_reset = 0, rose = 0;
+  initial $readmemh(FILE, scene);
+  always #(PCLK_PS / 2) pclk = !pclk;
   always @(posedge xclk) begin
     if (reset_n && rose > 1e6 && $time - rose < 41666) $fatal(1, "XCLK is over 24 MHz");
     rose = $time;
@@ -78,41 +151,19 @@ module ov7670(input xclk, reset_n, pwdn, scl, sda, output reg pclk = 0, vsync = 
   wire [9:0] rows = {r['h1a], r[VREF][3:2]} - {r['h19], r[VREF][1:0]};
   wire rgb565 = r[COM7] == 4 && r[COM15][5:4] == 1, yuyv = r[COM7] == 0 && !r[TSLB][3];
   wire clocked = $time - rose < 1e5 && r[CLKRC] == 'h40 && r[DBLV][7:6] == 0;  // XCLK, as it is
-  int x = 0, y = 0;
+  int x = 0, y = -LATE, frame = 0;
   always @(negedge pclk)
     if (!clocked || columns != 640 || rows != 480 || $time - written < 2e9) begin
       {vsync, href, data} <= $time - written < 5e8 ? 10'($random) : 10'h200;
-      {x, y} <= 0;
-    end else begin
-      automatic logic [15:0] pixel = scene[(y - 20) * 640 + x / 2];
+      {x, y} <= {32'd0, 32'(-LATE)};
+    end else if (!sent) begin
+      automatic logic [15:0] pixel = scene[(frame * 480 + y - 20) * 640 + x / 2];
       vsync <= y < 3;
       href <= y >= 20 && y < 500 && x < 1280;
       data <= rgb565 == `COLOUR && yuyv != `COLOUR ? (x % 2 ? pixel[7:0] : pixel[15:8]) : 0;
       x <= (x + 1) % 1568;
       if (x == 1567) y <= (y + 1) % 510;
-      if (y == 500) sent <= 1;
+      if (x == 1567 && y == 509) frame <= frame + 1;
+      if (y == 500 && frame == FRAMES - 1) sent <= 1;
     end
 endmodule
-
-// Stand-ins for the part's primitives. The PLL works its clocks out from its dividers.
-
-module EHXPLLL #(parameter
-    CLKI_DIV = 1, CLKFB_DIV = 1, FEEDBK_PATH = "", CLKOP_ENABLE = "", CLKOP_DIV = 1, CLKOP_CPHASE = 0,
-    CLKOS_ENABLE = "", CLKOS_DIV = 0, CLKOS_CPHASE = 0, CLKOS2_ENABLE = "", CLKOS2_DIV = 0,
-    CLKOS2_CPHASE = 0)
-  (input CLKI, CLKFB, RST, output reg CLKOP, CLKOS = 0, CLKOS2 = 0, LOCK = 0);
-  localparam real DETECTOR_MHZ = 25.0 / CLKI_DIV, MHZ = DETECTOR_MHZ * CLKFB_DIV * CLKOP_DIV;
-  always #(5e5 / MHZ * CLKOS_DIV) CLKOS = !CLKOS;
-  if (CLKOS2_DIV) always #(5e5 / MHZ * CLKOS2_DIV) CLKOS2 = !CLKOS2;
-  initial #1234567 LOCK = DETECTOR_MHZ >= 10 && MHZ >= 400 && MHZ <= 800;
-endmodule
-
-module ODDRX1F(input SCLK, RST, D0, D1, output reg Q);
-  reg second;
-  always @(SCLK) {Q, second} <= SCLK ? {D0, D1} : {second, 1'b0};
-endmodule
-
-module IB(input I, output O); assign O = I; endmodule
-module OBZ(input I, T, output O); assign O = T ? 1'b1 : I; endmodule  // as if pulled up
-module FD1S3AX(input CK, D, output Q); assign Q = D; endmodule  // Both delay only a constant.
-module OFS1P3DX(input SCLK, SP, CD, D, output Q); assign Q = D; endmodule

@@ -1,0 +1,69 @@
+"""Finds the board that a verb is asked about."""
+
+from pathlib import Path
+from typing import Any
+
+from rasterloom.boards.board import Board, boards
+from rasterloom.boards.described import read_board
+from rasterloom.gen.errors import InputError
+from rasterloom.gen.options import Options, option
+from rasterloom.gen.parts import is_file
+from rasterloom.gen.targets import TARGETS
+from rasterloom.hdl.memory import PAGE_BYTES
+
+BOARDS = boards()
+
+
+def board_option(help: str) -> Any:
+    def checked(given: Any) -> str:
+        name = str(given[-1] if isinstance(given, list) else given).strip()
+        if not is_file(name) and name.lower() not in BOARDS:
+            raise InputError(
+                f"--board {name!r} is unknown; use one of {', '.join(BOARDS)}, or a .toml file"
+            )
+        return name if is_file(name) else name.lower()
+
+    return option(None, f"{help}, or a .toml file", kind=str, choices=tuple(BOARDS), gather=checked)
+
+
+def board_named(name: str) -> Board:
+    return read_board(Path(name)) if is_file(name) else BOARDS[name]
+
+
+def for_board(board: Board, chosen: dict[str, Any]) -> dict[str, Any]:
+    """The parameters that were `chosen`, with the board's target."""
+    if chosen.get("target", board.target) != board.target:
+        name = TARGETS[board.target].name
+        raise InputError(f"{board.name} has the target {name}; leave --target out")
+    return {**chosen, "target": board.target}
+
+
+class BoardOptions(Options):
+    board: str | None = board_option("take the target, the clock and the memory from this board")
+
+
+def with_its_memory(board: Board, given: dict[str, Any]) -> dict[str, Any]:
+    """The keywords `given`, over the `MemoryOptions` of any that the board has."""
+    if not board.sdram:
+        return given
+    timing = board.sdram.timing
+    own = {f"memory_{name}": getattr(timing, name) for name in ("burst", "bandwidth", "latency")}
+    return given if "memory" in given else {"memory": "sdram", **own, **given}
+
+
+def require_memory(board: Board, core: Any) -> None:
+    """The board must have as much as a core keeps there by itself."""
+    if not core.memory_bus:
+        return
+    if not board.sdram:
+        served = " or ".join(name for name, each in BOARDS.items() if each.sdram)
+        raise InputError(
+            f"{core.name} needs off-chip memory, and {board.name} serves none; use {served}"
+        )
+    if needed := getattr(core, "store_bytes", 0):
+        needed += core.parameters.memory_page * PAGE_BYTES
+    if needed > board.sdram.capacity:
+        raise InputError(
+            f"{core.name} needs {needed:,} bytes of memory, and {board.name} has "
+            f"{board.sdram.capacity:,}; lower --width and --height"
+        )
