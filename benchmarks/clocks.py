@@ -1,9 +1,11 @@
 """Fits each family's `Timing` to routed cores, and writes gen/model/clock.json.
 
-It needs no particular schedule, so its figures stay good when the pipeliner changes.
+It needs no particular schedule, so its figures stay good when the pipeliner changes. Arguments
+name the families to fit; without any, it fits all.
 """
 
 import json
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,7 @@ _ENDS_OF_A_KIND = 12
 # Beside those of the wire model.
 _OWN = "benchmarks/timed_kernels.py"
 _ECP5, _HX = "--target ecp5-25f --control none", "--target ice40-hx8k --control none"
+_GOWIN = "--target gw2a-18 --control none"
 DESIGNS = (
     "ver-sum --width 64 --height 48 --disparities 8 --unroll 1 --target ecp5-25f",
     "conv2d --window 2x3 --clock 180 --target ecp5-25f",
@@ -69,6 +72,14 @@ DESIGNS = (
     f"{_OWN}:compand {_HX} --clock 30",
     f"conv2d --window 2x2 {_ECP5} --clock 45",
     f"examples/sobel.py:sobel {_HX} --clock 25",
+    *(f"{_OWN}:{name} {_GOWIN} --clock 60" for name in ("echo", "carries", "curves", "checksum")),
+    *(f"{_OWN}:{name} {_GOWIN} --clock 170" for name in ("fourth_power", "compand", "relabel")),
+    *(f"{_OWN}:root {_GOWIN} --clock {clock}" for clock in (50, 400)),
+    f"examples/dither.py:dither {_GOWIN} --clock 60",
+    f"examples/pyramid.py:pyramid {_GOWIN}",
+    f"fft --points 16 --bits 12 {_GOWIN}",
+    "examples/demosaic.py:demosaic --target gw2a-18",
+    "conv2d --window 2x3 --target gw2a-18",
 )
 
 
@@ -135,13 +146,16 @@ def fit(designs: list[tuple[Paths, float]]) -> dict[str, Any]:
 
 
 def main() -> None:
-    shared = (each for family in wires.DESIGNS.values() for each in family)
+    families = sys.argv[1:] or [*wires.DESIGNS]
+    shared = (each for family in families for each in wires.DESIGNS[family])
     designs = [routed(core, given | wires.FROZEN) for core, given in shared]
-    designs += [routed(*keywords(words)) for words in DESIGNS]
+    for core, given in map(keywords, DESIGNS):
+        if TARGETS[given.get("target", "ecp5-85f")].family in families:
+            designs.append(routed(core, given))
     designs = [(paths, mhz) for paths, mhz in designs if mhz]  # those that fit their parts
-    fits = {
+    fits = json.loads(RESULTS.read_text())["clock"] | {
         family: fit([each for each in designs if each[0].target.family == family])
-        for family in wires.DESIGNS
+        for family in families
     }
     text = json.dumps({"command": "make clocks", "clock": fits}, indent=2) + "\n"
     write_files({RESULTS: text.encode()})

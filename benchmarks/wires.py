@@ -1,9 +1,11 @@
 """Fits each family's `Wires` to routed cores, and writes gen/model/wires.json.
 
-The cores are pipelined by the present fit, so a second run moves the figures a little.
+The cores are pipelined by the present fit, so a second run moves the figures a little. Arguments
+name the families to fit; without any, it fits all.
 """
 
 import json
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import median
@@ -31,7 +33,7 @@ def _example(name: str, **parameters: Any) -> tuple[str, dict[str, Any]]:
     return f"examples/{name}.py:{name}", parameters
 
 
-_HX, _UP = {"target": "ice40-hx8k"}, {"target": "ice40-up5k"}
+_HX, _UP, _GOWIN = {"target": "ice40-hx8k"}, {"target": "ice40-up5k"}, {"target": "gw2a-18"}
 DESIGNS = {
     "ecp5": [
         ("stereo", {"disparities": 64, "unroll": 32}),
@@ -53,6 +55,15 @@ DESIGNS = {
         _example("unsharp", unroll=4, clock=40, **_HX),
         ("sad", {"window": "7x7", "clock": 50, **_HX}),
         ("correntropy", {"window": "3x3", "clock": 24, **_UP}),
+    ],
+    "gowin": [
+        _example("sobel", clock=150, **_GOWIN),
+        _example("median", clock=100, **_GOWIN),
+        _example("harris", clock=80, **_GOWIN),
+        _example("unsharp", unroll=4, clock=150, **_GOWIN),
+        _example("sgm", disparities=8, unroll=4, clock=120, **_GOWIN),
+        ("sad", {"window": "5x5", "clock": 70, **_GOWIN}),
+        ("conv2d", {"window": "3x3", "clock": 100, **_GOWIN}),
     ],
 }
 
@@ -111,7 +122,8 @@ def fit(cores: list[Routes]) -> dict[str, Any]:
 
 
 def main() -> None:
-    wires = {family: fit([routes(*each) for each in DESIGNS[family]]) for family in DESIGNS}
+    wires = json.loads(RESULTS.read_text())["wires"]
+    wires |= {each: fit([routes(*e) for e in DESIGNS[each]]) for each in sys.argv[1:] or DESIGNS}
     text = json.dumps({"command": "make wires", "wires": wires}, indent=2) + "\n"
     write_files({RESULTS: text.encode()})
 

@@ -75,15 +75,18 @@ def implement(
         return counted
     flip_flops = sum(cell["type"].startswith("SB_DFF") for cell in module["cells"].values())
     origins = Origins(module, verilog.sources)
-    mistimed = any(cell["type"] == "SB_MAC16" for cell in module["cells"].values())
+    untimed = target.family == "gowin"  # See gowin.py.
+    mistimed = untimed or any(cell["type"] == "SB_MAC16" for cell in module["cells"].values())
 
     def run(*options: str) -> Report:
         folder = _nextpnr(netlist, target, pinned, "Placing", *options)
         written, port_timing = json.loads((folder / "report.json").read_text()), None
         late: tuple[LatePath, ...] = ()
         if mistimed or ports or late_paths:
-            routed = Routed(folder, module)
-            if mistimed and (path := routed.multiplier_path()):
+            routed = Routed(folder, module, target.family)
+            if mistimed and (
+                path := routed.critical_path() if untimed else routed.multiplier_path()
+            ):
                 written = with_path(written, path, clock_mhz)
             port_timing = routed.port_timing(ports) if ports else None
             if late_paths:

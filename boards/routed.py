@@ -1,4 +1,4 @@
-"""The paths that nextpnr's report leaves out: through the UP5K's multipliers, and at the ports."""
+"""The paths that nextpnr's report leaves out: through some cells, and at the ports."""
 
 import json
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from amaranth.lib import wiring
 
+from rasterloom.boards.gowin import time_cell
 from rasterloom.boards.mac16 import time_multiplier
 from rasterloom.boards.origins import net_bit
 from rasterloom.boards.timing import Pin, TimedPath, TimingGraph, duration
@@ -33,7 +34,7 @@ class PortTiming(NamedTuple):
 class Routed:
     """nextpnr's `FILES` in `folder`. `module` is the top of the netlist that it was given."""
 
-    def __init__(self, folder: Path, module: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path, module: Mapping[str, Any], family: str = "") -> None:
         sdf, routed = ((folder / name).read_text() for name in FILES.values())
         [top] = json.loads(routed)["modules"].values()
         names = {bit: name for name, net in top["netnames"].items() for bit in net["bits"]}
@@ -47,6 +48,13 @@ class Routed:
             if cell["type"] == "ICESTORM_DSP":
                 time_multiplier(self._graph, name, cell["parameters"])
                 self._multipliers.add(name)
+            elif family == "gowin":
+                wired = [pin for pin, bits in cell["connections"].items() if bits]
+                time_cell(self._graph, name, cell["type"], wired)
+
+    def critical_path(self) -> list[dict[str, Any]]:
+        """In the form of nextpnr's report, for a design with one clock."""
+        return self._segments(self._graph.longest(self._graph.clock_to_out, self._graph.setup))
 
     def multiplier_path(self) -> list[dict[str, Any]]:
         """The critical path if it touches a multiplier, in the form of nextpnr's report."""

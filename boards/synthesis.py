@@ -1,7 +1,10 @@
 """Runs Yosys on exported Verilog."""
 
+import re
+from importlib.resources import files
 from pathlib import Path
 
+from rasterloom.boards import cells
 from rasterloom.gen.export.files import without_comments
 from rasterloom.gen.progress import announce
 from rasterloom.gen.targets import Target
@@ -24,6 +27,8 @@ from rasterloom.gen.toolchain import cache, tools
 #
 # Yosys 0.69 lists an UltraScale+ LUT RAM of 65,536 words that it cannot build, and would choose it
 # for line buffers.
+#
+# Of Gowin's tables nextpnr times only those of four inputs, so all are made such.
 _SYNTHESIS = {
     "ecp5": (
         "hierarchy -top {top}; proc; flatten; opt_expr; opt_clean; wreduce; "
@@ -45,7 +50,10 @@ _SYNTHESIS = {
         'setattr -set ram_style "block" t:$mem_v2 r:SIZE>256 %i; '
         "synth_xilinx -family xcup -flatten -noiopad -noclkbuf -run map_memory:check"
     ),
-    "gowin": "synth_gowin -family gw2a -nowidelut -noiopads -top {top} -run :check",
+    "gowin": (
+        "synth_gowin -family gw2a -nowidelut -noiopads -top {top} -run :check; "
+        "techmap -map gowin_tables.v"
+    ),
 }
 # An older Yosys infers no Gowin multipliers, and would count them as logic.
 _LEAST_YOSYS = {"gowin": "0.63"}
@@ -63,13 +71,18 @@ def synthesise(text: str, top: str, target: Target, *, alone: bool) -> Path:
     steps = _SYNTHESIS[target.family] + _WITHOUT_PINS.get(target.family, "") * alone
     command = steps.format(top=top, dsp="-dsp" * bool(target.multipliers.count))
     script = f"read_verilog core.v; {command}; blackbox =A:whitebox; write_json netlist.json"
+    maps = {n: files(cells).joinpath(n).read_text() for n in re.findall(r"-map (\w+\.v)", script)}
 
     def build(folder: Path) -> None:
         announce(f"Synthesising for {target.name} with Yosys")
         (folder / "core.v").write_text(text)
+        for name, content in maps.items():
+            (folder / name).write_text(content)
         yosys.run("-q", "-l", "yosys.log", "-p", script, cwd=folder)
 
-    return cache.cached(cache.folder_for("netlists", text, script, yosys.version), build)
+    return cache.cached(
+        cache.folder_for("netlists", text, script, *maps.values(), yosys.version), build
+    )
 
 
 def plain_gates(text: str, top: str) -> Path:

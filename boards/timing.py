@@ -10,9 +10,9 @@ _CLOCK_PINS = ("CLK", "RCLK", "CLKA", "CLKB")
 # Each entry of nextpnr's SDF is one line. Delays are in picoseconds, as (least:typical:most).
 _SLOWEST = r"\(\S+:(\S+?)\)"
 _INSTANCE = re.compile(r"\s*\(INSTANCE (.*)\)")
-_WIRE = re.compile(rf"\s*\(INTERCONNECT (.+)/(\w+) (.+)/(\w+) {_SLOWEST}")
-_LOGIC = re.compile(rf"\s*\(IOPATH (\w+) (\w+) {_SLOWEST}")
-_SETUP = re.compile(rf"\s*\(SETUPHOLD \(posedge (\w+)\) \(\w+ \w+\) {_SLOWEST}")
+_WIRE = re.compile(rf"\s*\(INTERCONNECT (.+)/(\S+) (.+)/(\S+) {_SLOWEST}")
+_LOGIC = re.compile(rf"\s*\(IOPATH (\S+) (\S+) {_SLOWEST}")
+_SETUP = re.compile(rf"\s*\(SETUPHOLD \(posedge (\S+)\) \(\w+ \w+\) {_SLOWEST}")
 
 
 class Pin(NamedTuple):
@@ -42,18 +42,22 @@ class TimingGraph:
         self.clock_to_out: dict[Pin, float] = {}
         self.setup: dict[Pin, float] = {}
         cell = ""
+
+        def pin(cell: str, name: str) -> Pin:
+            return Pin(cell, _unescaped(name))
+
         for line in sdf.splitlines():
             if found := _LOGIC.match(line):
-                source, sink, ns = Pin(cell, found[1]), Pin(cell, found[2]), float(found[3]) / 1000
+                source, sink, ns = pin(cell, found[1]), pin(cell, found[2]), float(found[3]) / 1000
                 if source.name in _CLOCK_PINS:
                     self.clock_to_out[sink] = ns
                 else:
                     self.arcs[sink][source] = ns
             elif found := _WIRE.match(line):
-                source, sink = (Pin(_unescaped(found[n]), found[n + 1]) for n in (1, 3))
+                source, sink = (pin(_unescaped(found[n]), found[n + 1]) for n in (1, 3))
                 self.arcs[sink][source] = float(found[5]) / 1000
             elif found := _SETUP.match(line):
-                self.setup[Pin(cell, found[1])] = float(found[2]) / 1000
+                self.setup[pin(cell, found[1])] = float(found[2]) / 1000
             elif found := _INSTANCE.match(line):
                 cell = _unescaped(found[1])
 

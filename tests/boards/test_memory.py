@@ -16,6 +16,7 @@ from rasterloom.boards.top import board_top
 from rasterloom.catalogue import find
 from rasterloom.gen.export.manifest import manifest_text
 from rasterloom.gen.ir import Range, variable
+from rasterloom.kernel import Buffer, axis, i16, kernel
 from rasterloom.verbs.build import BuildOptions, harness_for
 from tests.boards.ulx3s import BAUD, ULX3S, filming, monitor, powered
 from tests.datapaths import evaluate
@@ -32,10 +33,10 @@ def core_of(name, **given):
     return entry, entry.core(entry.parameters.resolve(given))
 
 
-def linked(folder, name, **given):
+def linked(folder, name, macros={}, **given):  # noqa: B006
     entry, core = core_of(name, **given)
     harness = partial(Linked, baud=BAUD, capacity=ULX3S.sdram.capacity)
-    return powered(folder, board_top(ULX3S, core, entry.verilog, harness))
+    return powered(folder, board_top(ULX3S, core, entry.verilog, harness), **macros)
 
 
 def on(port):
@@ -70,6 +71,30 @@ def test_a_board_is_a_card_for_a_users_kernel(tmp_path):
             run(np.ones((3000, 2), int), np.ones((2, 3000), int))
     assert ran.matches_model
     np.testing.assert_array_equal(ran.arrays["result"], a @ b)
+
+
+@kernel
+def summed(a: Buffer[i16, "i", "j"], b: Buffer[i16, "i", "j"]) -> Buffer[i16, "i", "j"]:
+    i, j = axis("i"), axis("j")
+    return a[i, j] + b[i, j] >> 1
+
+
+@pytest.mark.parametrize(
+    "burst",
+    [
+        pytest.param(16, marks=pytest.mark.full),
+        *(pytest.param(n, marks=pytest.mark.long) for n in (2, 64)),
+    ],
+)
+def test_estimate_knows_how_long_the_sdram_takes(tmp_path, burst):
+    given = {"unroll": 4, "axi_width": 64, "max_burst": burst, "i": 24, "j": 256}
+    a = np.arange(24 * 256).reshape(24, 256)
+    with linked(tmp_path, summed, {"JOBS": 1}, **given) as port:
+        assert rasterloom.run(summed, a, a, **given, **on(port)).matches_model
+    estimated = rasterloom.estimate(summed, board="ulx3s-85f", **given)
+    seconds = int((tmp_path / "jobs.txt").read_text()) / 1e12
+    assert estimated.seconds_per_frame == pytest.approx(seconds, rel=0.08)
+    assert estimated.limited_by in ("memory", "bursts")
 
 
 @pytest.mark.long

@@ -2,6 +2,7 @@
 //
 //   LINK       the serial line
 //   MEMORY     the SDRAM, which is LiteDRAM's model
+//   JOBS       nothing; the picoseconds of each job go to jobs.txt
 //   CAMERA     an OV7670, by its parameters, and a monitor; COLOUR is whether it must send RGB
 //   SECOND     another OV7670
 //
@@ -55,6 +56,17 @@ module ulx3s(input clock, input rx, output tx);
 
 `ifdef MEMORY
   sdram chip(.*);
+`endif
+`ifdef JOBS
+  initial begin
+    automatic int file = $fopen("jobs.txt");
+    automatic time began;
+    forever begin
+      @(posedge top.harness.core.m_axi_arvalid) began = $time;
+      @(posedge top.harness.core.status[0]) $fdisplay(file, "%0d", $time - began);
+      $fflush(file);
+    end
+  end
 `endif
 `ifdef SECOND
   ov7670 #(`SECOND) second(`CAMERA_WIRES(1));
