@@ -126,7 +126,7 @@ class Described(Description):
         attrs = Attrs(
             **{standard: self.io_standard or ("SB_LVCMOS" if family == "ice40" else "LVCMOS33")}
         )
-        crystal = Pins(self.crystal, dir="i"), Clock(1e6 * (self.crystal_mhz or 0))
+        crystal = Pins(str(self.crystal), dir="i"), Clock(1e6 * (self.crystal_mhz or 0))
         resources = [
             Resource("crystal", 0, *crystal, attrs),
             UARTResource(0, rx=self.rx, tx=self.tx, attrs=attrs),

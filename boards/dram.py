@@ -78,7 +78,7 @@ def controller(
     ready = _set_up(m, core.dfii, phy.settings, module.timing_settings)
     ios = {clock, *pads.flatten(), *(d.clk for d in domains), *(d.rst for d in domains[:2])}
     for prefix, bus in ports.items():
-        ios |= _port(m, prefix, bus, core.crossbar.get_port(data_width=bus.data_bits), ready)
+        ios |= _port(m, prefix, bus, _widened(m, core.crossbar.get_port(), bus.data_bits), ready)
     overrides = lattice_ecp5_trellis_special_overrides
     made = convert(m, ios, name, GenericPlatform("", [], name=name), overrides, attr_translate={})
     code = re.sub(r"/\*.*?\*/|^\s*(//|`timescale).*?$", "", made.main_source, flags=re.S | re.M)
@@ -97,15 +97,35 @@ def _set_up(m: Any, injector: Any, settings: Any, timing: Any) -> Any:
     sequence, _ = get_sdram_phy_init_sequence(settings, timing)
     waits = [max(wait, _LEAST_WAIT) for *_, wait in sequence]
     step, left = Signal(max=len(sequence) + 1), Signal(max=max(waits) + 1)
-    ready, phase, due = Signal(), injector.ext_dfi.p0, {}
+    ready, phase = Signal(), injector.ext_dfi.p0
+    due: dict[int | str, list[Any]] = {}
     for number, (_, address, bank, command, _) in enumerate(sequence):
         low = (each for each in ("cs", "ras", "cas", "we") if f"COMMAND_{each.upper()}" in command)
         due[number] = [phase.address.eq(address), phase.bank.eq(bank), left.eq(waits[number])]
         due[number] += [getattr(phase, f"{each}_n").eq(0) for each in low] + [step.eq(step + 1)]
     m.comb += [injector.ext_dfi_sel.eq(~ready), phase.cke.eq(1)]
     m.sync += [getattr(phase, f"{each}_n").eq(1) for each in ("cs", "ras", "cas", "we")]
-    m.sync += If(left != 0, left.eq(left - 1)).Else(Case(step, {**due, "default": ready.eq(1)}))
+    m.sync += If(left != 0, left.eq(left - 1)).Else(Case(step, due | {"default": [ready.eq(1)]}))
     return ready
+
+
+def _widened(m: Any, narrow: Any, bits: int) -> Any:
+    """A native port of so many `bits`. LiteDRAM's own converter would idle once for each word."""
+    from litedram.common import LiteDRAMNativePort
+    from litex.soc.interconnect import stream
+    from migen import Cat, If, Signal
+
+    if not (shift := (bits // narrow.data_width).bit_length() - 1):
+        return narrow
+    wide, part = LiteDRAMNativePort("both", narrow.address_width - shift, bits), Signal(shift)
+    m.comb += wide.cmd.connect(narrow.cmd, omit={"addr", "ready"})
+    m.comb += narrow.cmd.addr.eq(Cat(part, wide.cmd.addr))
+    m.comb += wide.cmd.ready.eq(narrow.cmd.ready & (part == (1 << shift) - 1))
+    m.sync += If(narrow.cmd.valid & narrow.cmd.ready, part.eq(part + 1))
+    for source, sink in ((wide.wdata, narrow.wdata), (narrow.rdata, wide.rdata)):
+        converter = stream.StrideConverter(source.description, sink.description)
+        m.submodules += converter, stream.Pipeline(source, converter, sink)
+    return wide
 
 
 def _port(m: Any, prefix: str, bus: MemoryBus, native: Any, ready: Any) -> set[Any]:

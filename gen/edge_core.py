@@ -281,9 +281,9 @@ def _places(core: EdgeCore) -> Iterator[Setting]:
     """Each frame buffer's registers. A stride starts as that of the largest frame with no gaps."""
     edge, bus = core.edge, core.bus
     assert bus is not None
-    for ports, own in ((edge.inputs, "readers"), (edge.outputs, "writers")):
-        if len(ports) + sum(len(getattr(each, own)) for each in core.stores) > _MOST_PORTS:
-            raise InputError(f"--io memory can have {_MOST_PORTS} {own}; use fewer images")
+    for ports, kind in ((edge.inputs, "readers"), (edge.outputs, "writers")):
+        if len(ports) + sum(len(getattr(each, kind)) for each in core.stores) > _MOST_PORTS:
+            raise InputError(f"--io memory can have {_MOST_PORTS} {kind}; use fewer images")
     step, taken = bus.beat_bytes, {each.name for each in core.settings}
     shapes = [
         (rows, beats_of(n, step) * step) for rows, n in core.row_bytes(*core.parameters.frame)

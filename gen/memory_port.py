@@ -13,7 +13,7 @@ from rasterloom.gen.edge_parameters import (
 )
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import flag, option
-from rasterloom.gen.parameters import ImageParameters
+from rasterloom.gen.parameters import ImageParameters, Parameters
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import Setting
 from rasterloom.hdl.memory import PAGE_BYTES, MemoryBus
@@ -77,7 +77,7 @@ _STORE_FLAGS = ("memory_page", "wait_for_enable")
 PORT_FLAGS = ("axi_width", "max_burst", "address_bits", *_STORE_FLAGS)
 
 
-def require_port(p: ImageParameters) -> Any:
+def require_port(p: Parameters) -> Any:
     """`p`, whose `PORT_FLAGS` must be the port's."""
     own = (name for name in PORT_FLAGS if not p.options()[name].added)
     if isinstance(p, OptionalPortParameters) and (taken := next(own, None)):

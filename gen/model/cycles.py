@@ -46,8 +46,8 @@ MEMORIES = {
     "ideal": Memory(burst=1, bandwidth=inf, latency=100),
     # The paper gives no latency. Its efficiency is 11% at one burst a command, and 80% at eight.
     "paper": Memory(burst=384, bandwidth=38.4, latency=100, extra=8 / 0.8 - 8, least=1 / 0.11),
-    # The ULX3S's, behind LiteDRAM. benchmarks/boards.py measures it.
-    "sdram": Memory(burst=2, bandwidth=0.09, latency=400, extra=8),
+    # The ULX3S's, fitted to LiteDRAM and its model in tests/boards/test_memory.py.
+    "sdram": Memory(burst=2, bandwidth=0.096, latency=400, extra=4),
 }
 
 

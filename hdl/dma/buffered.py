@@ -54,11 +54,11 @@ class BufferedShell(PlainShell):
 
         registers = self._register_file(m, done)
         names = buffer_names(self._edge.inputs, self._edge.outputs)
-        for name, buffer in zip(
-            names, (*self._buffers.readers, *self._buffers.writers), strict=True
-        ):
+        buffers: list[RowReader | RowWriter] = [*self._buffers.readers, *self._buffers.writers]
+        for name, buffer in zip(names, buffers, strict=True):
             self._place(m, buffer, name, registers.settings)
-        storing = (each for store in (*self._stores, self._buffers) for each in store.writers)
+        storing: list[Any] = [each for store in self._stores for each in store.writers]
+        storing += self._buffers.writers
         quiet = Signal()
         m.d.sync += quiet.eq(~(idle | start | Cat(*inside, (each.busy for each in storing)).any()))
         waits = ~registers.started | registers.pending | registers.loading | done

@@ -151,7 +151,8 @@ class PlainShell(EdgeShell):
             registers = self._register_file(m, frames_done[0])
             m.d.comb += registers.apply.eq(empty & ~start)
             ready &= registers.enabled & ~(registers.changing | registers.loading)
-            clear, irq_enable = registers.clear, registers.irq_enable
+            clear: Value = registers.clear
+            irq_enable: Value = registers.irq_enable
         else:
             _, clear, irq_enable = self._freeze(m)
         m.d.sync += start.eq(ready)

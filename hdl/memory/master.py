@@ -161,7 +161,7 @@ class Master(wiring.Component):
         }
         if not strobed:
             return -1
-        strobes = Signal.like(self.axi.wstrb, name="sent_strobes", reset_less=True)
+        strobes = Signal(len(self.axi.wstrb), name="sent_strobes", reset_less=True)
         with m.If(free):
             m.d.sync += strobes.eq(-1)
             for number, writer in strobed.items():

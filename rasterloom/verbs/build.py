@@ -150,8 +150,12 @@ def harness_for(
             f"{entry.name} takes no video, as --input camera needs; use --input serial"
         )
     if entry.on_a_monitor:
-        ends = dict(zip(("dvi_black", "dvi_white"), entry.on_a_monitor(p), strict=True))
-        options = replace(options, **{n: ends[n] for n in ends if getattr(options, n) is None})
+        black, white = entry.on_a_monitor(p)
+        options = replace(
+            options,
+            dvi_black=black if options.dvi_black is None else options.dvi_black,
+            dvi_white=white if options.dvi_white is None else options.dvi_white,
+        )
     if cameras == 1:
         if options.baud != BaudOptions.baud:
             raise InputError("--baud does nothing with one camera; leave it out")

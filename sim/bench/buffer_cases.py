@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from rasterloom.sim.bench.steps import Case, Compare, Load, Pace, Read, Reset, S
 def cases(
     core: VideoCore, model: Model, stimulus: Stimulus, *, seed: int, telling_width: int = 0
 ) -> list[Case]:
-    writers = streaming.WHOLE_FRAMES | {
+    writers: dict[str, Any] = streaming.WHOLE_FRAMES | {
         "telling_frame_with_stalls": partial(streaming.telling, telling_width),
         "every_end_of_a_word": streaming.every_end,
         "register_map": streaming.register_map,
@@ -115,9 +115,8 @@ class _JobBuilder(SequenceBuilder):
     def _buffer(self, beats: Beats, *, noise: bool) -> tuple[np.ndarray, np.ndarray, int]:
         """Its bytes without the frame and with it, and its stride."""
         rows = int(beats.last.sum())
-        data, keep = (each.reshape(rows, -1) for each in (beats.data, beats.keep))
         gap = ((0, 0), (0, beats.data.shape[1] * self.any_of(range(3))))
-        data, keep = np.pad(data, gap), np.pad(keep, gap)
+        data, keep = (np.pad(each.reshape(rows, -1), gap) for each in (beats.data, beats.keep))
         before = self.rng.integers(256 if noise else 1, size=data.shape, dtype=np.uint8)
         return before.ravel(), np.where(keep, data, before).ravel(), data.shape[1]
 

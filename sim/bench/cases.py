@@ -190,7 +190,7 @@ def _reset_in_mid_frame(a: SequenceBuilder) -> Steps:
     goes_on = not a.core.edge.inputs[0].plain
     yield from (*[late] * goes_on, *a.through(scene))
     if a.core.registers and goes_on:
-        yield Read(DROPPED_BEATS, sum(len(each) for [each] in late.feeds))  # type: ignore[arg-type]
+        yield Read(DROPPED_BEATS, sum(len(each) for [each] in late.feeds))  # type: ignore[arg-type, misc]
 
 
 def _malformed(fault: str, a: SequenceBuilder) -> Steps:

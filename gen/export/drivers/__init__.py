@@ -68,8 +68,10 @@ def drivers(core: Core) -> list[str]:
         ),
     }
     templates = ("driver.h", "driver.c", "driver.py", "tree.dtsi")
-    filters = {"comment": _comment, "member": _member, "c_type": _c_type}
-    return [rendered(__name__, each, facts, **filters) for each in templates]
+    return [
+        rendered(__name__, each, facts, comment=_comment, member=_member, c_type=_c_type)
+        for each in templates
+    ]
 
 
 def _comment(text: str) -> str:

@@ -190,7 +190,8 @@ class Core:
         A frame buffer keeps its stride, unless it is given as an array of rows, which has its own.
         """
         frames = {e["buffer"]: e for e in self.MANIFEST["streams"] if "buffer" in e}
-        page, pages = self.MANIFEST.get("memory", {}).get("page_bytes", 1), {}
+        page = self.MANIFEST.get("memory", {}).get("page_bytes", 1)
+        pages: dict[str, int] = {}
         for name, given in buffers.items():
             address = getattr(given, "device_address", given)
             if name in frames:
@@ -365,7 +366,8 @@ def _beat_bytes(port: Mapping[str, int]) -> int:
 def _line_bytes(port: Mapping[str, Any], width: int) -> int:
     """From one line to the next. On a packed port that marks its lines, each is whole words."""
     size: int = -(-width // _lanes(port)) * _beat_bytes(port)
-    return size + -size % (port.get("word_bits", 8) // 8) * (port["framing"] == "video")
+    word: int = port.get("word_bits", 8) // 8 if port["framing"] == "video" else 1
+    return size + -size % word
 
 
 def _bytes_of(offset: int, bits: int) -> list[tuple[int, int]]:
