@@ -12,15 +12,18 @@ from pathlib import Path
 from benchmarks.figures import FIGURES
 from benchmarks.markdown import table
 from benchmarks.record import ROOT
+from rasterloom.boards.described import Described
 from rasterloom.boards.known.ulx3s import CAMERAS
 from rasterloom.boards.live import LiveOptions
 from rasterloom.catalogue import CATALOGUE, find
 from rasterloom.cores import radio, windows
 from rasterloom.gen.atomic import write_files
 from rasterloom.gen.cores.flow.parameters import METHODS, ONLY_FOR, PAPER, FlowParameters
+from rasterloom.gen.edge_parameters import EdgeParameters
 from rasterloom.gen.lang.parameters import KernelParameters
 from rasterloom.gen.options import Options, flag
 from rasterloom.gen.parameters import ImageParameters, Parameters
+from rasterloom.gen.parts import Description, Part
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.axi.settings import register_map
 from rasterloom.hdl.memory import JOB_STATUS
@@ -32,9 +35,11 @@ from rasterloom.verbs.board import BOARDS
 
 
 def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
-    """Those for recordings, which most cores share, have a table of their own."""
+    """Those for recordings and for DMA, which most cores share, have tables of their own."""
     listed = {n: o for kind in kinds for n, o in kind.options().items()}
     shared = {*beyond.options(), *(() if kinds == (FootageOptions,) else SeriesOptions.options())}
+    if kinds != (EdgeParameters,):
+        shared |= {n for n, o in listed.items() if o == EdgeParameters.options().get(n) and o.added}
     return table(
         ("flag", "default", "values", "meaning"),
         (
@@ -43,6 +48,15 @@ def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
             if n not in shared
         ),
     )
+
+
+def keys(kind: type[Description]) -> str:
+    rows = (
+        (f"`{o.flag.removeprefix('--')}`", "" if o.default is None else o.default, o.help)
+        for n, o in kind.options().items()
+        if n not in Description.options()
+    )
+    return table(("key", "default", "meaning"), rows)
 
 
 def _settings(p: Parameters) -> dict[str, str]:
@@ -67,8 +81,11 @@ def targets() -> str:
 
 
 def boards() -> str:
-    rows = ((f"`{b.name}`", f"`{b.target}`", b.clock_mhz) for b in BOARDS.values())
-    return table(("`--board`", "its target", "`--clock`, unless given"), rows)
+    rows = (
+        (f"`{b.name}`", f"`{b.target}`", b.clock_mhz, b.sdram.capacity >> 20 if b.sdram else "")
+        for b in BOARDS.values()
+    )
+    return table(("`--board`", "its target", "`--clock`, unless given", "MiB for cores"), rows)
 
 
 def camera_pins() -> str:
@@ -189,6 +206,9 @@ PARTS: dict[str, Callable[[], str]] = {
     "footage_options": partial(options, FootageOptions),
     "job_options": partial(options, JobOptions),
     "live_options": partial(options, LiveOptions),
+    "edge_options": partial(options, EdgeParameters, beyond=Parameters),
+    "part_keys": partial(keys, Part),
+    "board_keys": partial(keys, Described),
     "faults": partial(status, FAULTS),
     "job_status": partial(status, JOB_STATUS),
     "kernel_parameters": partial(options, KernelParameters),

@@ -188,6 +188,8 @@ def _described(text: str) -> Target:
         raise InputError(f"no listed target is called {part.like}; use one of {', '.join(_LISTED)}")
     if not like.die and (part.die or part.package):
         raise InputError(f"{like.name} is only counted; leave die and package out")
+    if part.speed and like.family != "ecp5":
+        raise InputError(f"only an ECP5 has a speed, and {like.name} is none; use slower")
     given = part.as_dict()
     capacity = {n: each if given[n] is None else given[n] for n, each in like.capacity.items()}
     made = replace(
@@ -196,6 +198,7 @@ def _described(text: str) -> Target:
         part=f"{part.name}, like {like.part}",
         capacity=capacity,
         multipliers=replace(like.multipliers, count=capacity["multipliers"]),
+        timing=f"ecp5-{8 if part.speed == 8 else 6}" if part.speed else like.timing,
         slower=part.slower,
         usual_mhz=part.clock or like.usual_mhz / part.slower,
         **{name: given[name] for name in ("die", "package", "speed", "clock_pin") if given[name]},

@@ -21,4 +21,13 @@ def port_budgets() -> str:
     return table(("`rasterloom synth`", "MHz", "slowest input, ns", "slowest output, ns"), rows)
 
 
-FIGURES = (board_builds, port_budgets)
+def edge_costs() -> str:
+    keys = "logic_cells", "flip_flops", "block_rams", "cycles_per_frame"
+    rows = (
+        (f"`{flags}`{mark(each)}", *(each[key] for key in keys), f"{each['fmax_mhz']:.1f}")
+        for flags, each in load("ports")["edges"].items()
+    )
+    return table(("flags", "logic cells", "flip-flops", "block RAMs", "cycles", "MHz"), rows)
+
+
+FIGURES = (board_builds, port_budgets, edge_costs)

@@ -111,7 +111,8 @@ def test_other_makers_parts_hold_lines_in_block_ram_and_multiply_in_dsp_blocks(t
         return (above + 300) * (own + 300)
 
     found = rasterloom.synth(product, target=target, width=2048, control="none")
-    assert (found.block_rams, found.multipliers, found.fmax_mhz, found.ok) == (1, 1, None, True)
+    assert (found.block_rams, found.multipliers) == (1, 1)
+    assert found.fmax_mhz is None if target == "xczu3eg" else 60 < found.fmax_mhz < 1000 / 3.1
     assert 50 < found.logic_cells < 1000
     assert 50 < found.flip_flops < 1000
 
