@@ -20,7 +20,7 @@ BUILDS = (
     f"flow --history memory {ULX3S}",
     f"examples/gemm.py:gemm {ULX3S}",
     f"ad-census {ULX3S} --width 96 --height 64 --disparities 16",
-    f"stereo {ULX3S} --input camera --output dvi",
+    f"stereo {ULX3S} --calibration benchmarks/rigs/vga.yml --input camera --output dvi",
     "stereo --board tang-nano-20k --width 640 --disparities 32 --unroll 8 --color grey",
     "conv2d --board icebreaker --window 3x3 --width 320 --height 240",
 )

@@ -76,8 +76,8 @@ class _Pins(Elaboratable):
         m = Module()
         locked = Signal(len(self._plls))
         pin = platform.request(platform.default_clk, dir="-")
-        crystal = pin.io  # An iCE40's PLL takes the pad itself, which only one cell can have.
-        if len(self._plls) > 1:
+        crystal = pin.io  # An iCE40's PLL takes the pad itself.
+        if TARGETS[self._board.target].family != "ice40":
             m.submodules.crystal = buffer = io.Buffer(io.Direction.Input, pin)
             crystal = buffer.i
         resets = {"memory": Signal(name="memory_reset")}

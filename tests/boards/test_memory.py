@@ -22,6 +22,7 @@ from tests.boards.ulx3s import BAUD, ULX3S, filming, monitor, powered
 from tests.datapaths import evaluate
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+RIG = EXAMPLES.parent / "benchmarks" / "rigs" / "vga.yml"
 GEMM = f"{EXAMPLES}/gemm.py:gemm"
 LEFT, RIGHT, _ = stereo_motorcycle()
 SMALL_FLOW = {"derivative": "1,0,-1", "crosswise": "1", "weighting": 1, "window": 3}
@@ -121,7 +122,7 @@ def test_frames_that_exceed_the_boards_memory_are_refused_with_both_sizes(cli):
     ("step", "given"),
     [
         pytest.param(8, {"disparities": 8, "unroll": 2}, marks=pytest.mark.full, id="80x60"),
-        pytest.param(1, {"disparities": 64, "unroll": 16}, marks=pytest.mark.long, id="640x480"),
+        pytest.param(1, {"disparities": 64, "calibration": RIG}, marks=pytest.mark.long, id="VGA"),
     ],
 )
 def test_two_cameras_out_of_phase_reach_the_monitor_and_the_link(tmp_path, step, given):
