@@ -12,6 +12,7 @@ from amaranth_boards.resources import SDRAMResource, UARTResource
 from rasterloom.boards.bitstream import SUFFIXES
 from rasterloom.boards.board import Board
 from rasterloom.boards.dram import Sdram
+from rasterloom.boards.pll import LIMITS_MHZ
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import names_in, option, suggestion
 from rasterloom.gen.parts import Description, word
@@ -94,7 +95,7 @@ class Described(Description):
             platform=self._platform(target.family),
             target=text,
             device=device_of(target.family, die, package, target.speed),
-            clock_mhz=self.clock or target.usual_mhz / 2,
+            clock_mhz=self.clock or max(target.usual_mhz / 2, LIMITS_MHZ[target.family][0]),
             most_baud=self.most_baud,
             sdram=self._sdram(target.family) if self.sdram else None,
         )

@@ -10,9 +10,10 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.toolchain import tools
 from rasterloom.gen.toolchain.processes import scratch_folder
 
-_LIMITS_MHZ = {"ecp5": (10, 400), "ice40": (16, 275), "gowin": (4, 400)}
+LIMITS_MHZ = {"ecp5": (10, 400), "ice40": (16, 275), "gowin": (4, 400)}
+_LEAST_SOURCE_MHZ = {"ecp5": 10, "ice40": 10, "gowin": 3}  # at the phase detector
 
-_ECP5_LEAST_DETECTOR_MHZ, _ECP5_OSCILLATOR_MHZ = 10, (400, 800)
+_ECP5_OSCILLATOR_MHZ = 400, 800
 _ECP5_OUTPUTS = ("CLKOS", "CLKOS2")
 _ECP5 = """\
 module {name}(input clock_in, {ports}output locked);
@@ -24,7 +25,7 @@ module {name}(input clock_in, {ports}output locked);
 endmodule
 """
 
-_GOWIN_LEAST_DETECTOR_MHZ, _GOWIN_OSCILLATOR_MHZ = 3, (500, 1250)
+_GOWIN_OSCILLATOR_MHZ = 500, 1250
 _GOWIN_OUTPUT_DIVIDERS = (2, 4, 8, 16, 32, 48, 64, 80, 96, 112, 128)
 _GOWIN = """\
 module {name}(input clock_in, output clock_out, output locked);
@@ -51,9 +52,11 @@ def pll(
 
     On an ECP5, the second clock may `lag` by some degrees.
     """
-    (least, most), clocks = _LIMITS_MHZ[family], [*wanted.values()]
+    (least, most), clocks = LIMITS_MHZ[family], [*wanted.values()]
     if not least <= clocks[0] <= most:
         raise InputError(f"the board cannot make --clock {clocks[0]:g}; use {least} to {most}")
+    if source_mhz < (slowest := _LEAST_SOURCE_MHZ[family]):
+        raise InputError(f"the PLL needs a crystal of {slowest} MHz or more, not {source_mhz:g}")
     makers: Any = {"ecp5": partial(_ecp5, lag=lag), "ice40": _ice40, "gowin": _gowin}
     verilog, ports, mhz = makers[family](name, source_mhz, clocks)
     return Pll(name, verilog, dict(zip(wanted, ports, strict=True)), mhz)
@@ -73,7 +76,7 @@ def _gowin(name: str, source_mhz: float, wanted: Sequence[float]) -> tuple[str, 
     slowest, fastest = _GOWIN_OSCILLATOR_MHZ
     choices = [
         (round(abs(mhz - wanted[0]), 6), below, above, times, mhz)
-        for below in range(1, min(int(source_mhz / _GOWIN_LEAST_DETECTOR_MHZ), 64) + 1)
+        for below in range(1, min(int(source_mhz / _LEAST_SOURCE_MHZ["gowin"]), 64) + 1)
         for above in range(1, 65)
         for mhz in [source_mhz / below * above]
         for times in _GOWIN_OUTPUT_DIVIDERS
@@ -94,7 +97,7 @@ def _ecp5(
     slowest, fastest = _ECP5_OSCILLATOR_MHZ
     choices = {
         (below, above): source_mhz / below * above
-        for below in takewhile(lambda n: source_mhz / n >= _ECP5_LEAST_DETECTOR_MHZ, count(1))
+        for below in takewhile(lambda n: source_mhz / n >= _LEAST_SOURCE_MHZ["ecp5"], count(1))
         for above in range(1, 129)
         if slowest <= source_mhz / below * above <= fastest
     }

@@ -327,6 +327,6 @@ class VideoCore(Core):
         return [
             *self.notes,
             f"this core writes up to {self.store_bytes:,} bytes from address 0 as soon as video "
-            "arrives, and on a Zynq that is the processor's memory; give --memory-page, or "
+            "arrives, and a processor may have its program there; give --memory-page, or "
             "--wait-for-enable",
         ]

@@ -69,7 +69,8 @@ def block_design(core: Core) -> str:
     for port, dma in reversed([*zip((*inputs, *outputs), dmas, strict=True)]):
         bits = port.data_bits
         if bits > _WIDEST_STREAM or (dma.kind == "axi_dma" and bits.bit_count() > 1):
-            cure = "use a power of two" if port.endless else "generate it with --bus-width"
+            typed = "give its samples a type of 8, 16, 32 or 64 bits"
+            cure = typed if port.endless else "generate it with --bus-width"
             facts["refusal"] = f"AMD's DMA cannot take the {bits} bits of {port.prefix}; {cure}"
     own = {"top": p.top, "clock": f"{p.clock:g}", "family": family, "dmas": dmas}
     return rendered(__package__, "zynq.tcl", facts | own)

@@ -170,13 +170,19 @@ def _fetched(result: Fetched) -> Iterator[str]:
         yield f"FAILED: {result.mismatch}" if result.mismatch else "The frame equals the model's."
 
 
+def _part(parameters: Mapping[str, Any]) -> str:
+    from rasterloom.gen.targets import TARGETS
+
+    return TARGETS[parameters["target"]].name
+
+
 @_renders
 def _simulated(result: Simulated) -> Iterator[str]:
     yield from _table(
         ("FAIL" if case["failure"] else "pass", case["name"], case["failure"] or "")
         for case in result.cases
     )
-    netlist = f"netlist for {result.parameters['target']}, " * result.netlist
+    netlist = f"netlist for {_part(result.parameters)}, " * result.netlist
     how = f"{netlist}{result.simulator}, seed {result.seed}"
     yield f"{result.passed} passed, {result.failed} failed ({how})"
     if result.waves:
@@ -356,7 +362,7 @@ def _estimated(result: Estimated) -> Iterator[str]:
     yield from _table([*_usage(result), *((_label(key), value) for key, value in figures.items())])
     yield from _by_line(result)
     if result.problem:
-        yield f"It would not fit {result.parameters['target']}: {result.problem}."
+        yield f"It would not fit {_part(result.parameters)}: {result.problem}."
 
 
 @_renders

@@ -10,6 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from rasterloom.boards.pll import LIMITS_MHZ
 from rasterloom.entry import Entry
 from rasterloom.gen.atomic import check_writable, protecting_inputs, write_files
 from rasterloom.gen.errors import InputError, ToolError
@@ -103,7 +104,8 @@ def explore(
     paths = [] if output is None else [Path(output, "explore.png")]
     check_writable(paths)
 
-    search = _Search(entry, chosen, options, options.fps)
+    slowest = LIMITS_MHZ[target.family][0] if name else 1
+    search = _Search(entry, chosen, options, options.fps, slowest)
     points = search.verified(search.points())
     # What has been routed outranks what has only been estimated.
     meeting = [p for p in points if not p["obstacle"] and (p["routed"] or not options.verify)]
@@ -115,16 +117,23 @@ def explore(
         best=best,
         command=_command(entry, config, given, best) if best else None,
         points=points,
-        devices=[*_devices(entry, entry.parameters.resolve(chosen), best, options)],
+        # This may send the entry to workers, which cannot be done once it holds native code.
         problem=None if best else search.problem(points),
+        devices=[*_devices(entry, entry.parameters.resolve(chosen), best, options)],
         files=list(map(str, paths)),
     )
 
 
 class _Search:
     def __init__(
-        self, entry: Entry, chosen: Mapping[str, Any], options: ExploreOptions, fps: float
+        self,
+        entry: Entry,
+        chosen: Mapping[str, Any],
+        options: ExploreOptions,
+        fps: float,
+        slowest: float = 1,
     ) -> None:
+        self._slowest = slowest  # MHz
         self._entry, self._chosen, self._options, self._fps = entry, chosen, options, fps
         self._usual: Any = entry.parameters.resolve(chosen)
         self.trusted = chosen.get("clock") or int(self._usual.clock * CLOCK_TRUSTED)
@@ -173,6 +182,7 @@ class _Search:
 
     def points(self) -> list[Point]:
         goal = {"fps": self._fps, "trusted": self.trusted, "frozen": "clock" in self._chosen}
+        goal |= {"slowest": self._slowest}
         designs, memory = self._candidates(), self._options.memory_options
         points = work_out(_at_goal, self._entry, designs, self._options, **goal, memory=memory)
         if not any(points):
@@ -232,7 +242,14 @@ def _pace(p: Any) -> Fraction:
 
 
 def _at_goal(
-    entry: Entry, p: Any, *, fps: float, trusted: float, frozen: bool, memory: dict[str, Any]
+    entry: Entry,
+    p: Any,
+    *,
+    fps: float,
+    trusted: float,
+    slowest: float,
+    frozen: bool,
+    memory: dict[str, Any],
 ) -> Point:
     """Nothing, if the generator refuses this shape."""
     model = MemoryOptions(**memory).memory_model
@@ -241,7 +258,7 @@ def _at_goal(
         cycles = entry.forecast(entry.core(p), model).cycles
     except InputError:
         return {}
-    clock = p.clock if frozen else min(ceil(cycles * fps / 1e6), p.clock)
+    clock = p.clock if frozen else min(max(ceil(cycles * fps / 1e6), slowest), p.clock)
     found = estimated(entry, replace(p, clock=clock), model)
     obstacle = found.problem
     if found.logic_cells > CELLS_TRUSTED * found.available["logic_cells"] and not obstacle:
@@ -264,9 +281,12 @@ def _flags(values: Mapping[str, Any], names: Sequence[str] = _SEARCHED) -> str:
 
 
 def _command(entry: Entry, config: File | None, given: Mapping[str, Any], best: Point) -> str:
-    words = ["rasterloom", "generate", entry.spelled]
+    words = ["rasterloom", "build" if "board" in given else "generate", entry.spelled]
     words += ["--config", str(config)] * (config is not None)
-    words += [w for n, v in given.items() if n not in _SEARCHED for w in (flag(n), str(v))]
+    for name in (each for each in given if each not in _SEARCHED):
+        repeated = (known := entry.parameters.options().get(name)) and known.gather
+        values = given[name] if repeated and isinstance(given[name], list) else [given[name]]
+        words += [word for each in values for word in (flag(name), str(each))]
     return f"{shlex.join(words)} {_flags(best['parameters'])} -o core"
 
 

@@ -1,10 +1,13 @@
 """`estimate` against synthesis, `explore`, and the workers that it shares with `sweep`."""
 
+import json
 import os
 import shlex
 import signal
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -92,6 +95,26 @@ def test_a_slow_goal_folds_a_users_kernel_and_a_route_verifies_it(cli):
 def test_when_nothing_will_do_it_says_what_limits_it(cli, words, said):
     done = cli("explore", *SAD, "--fps", 10, "--fold", 1, *words)
     assert (done.status, said in done.out) == (1, True)
+
+
+@pytest.mark.full
+def test_other_parts_are_tried_for_a_users_kernel_that_has_been_timed(cli):
+    words = f"{EXAMPLES}/sobel.py:sobel", "--target", "ice40-hx8k", "--unroll", 1, "--fold", 1
+    done = cli("explore", *words, "--fps", 300, "--jobs", 2)
+    assert (done.status, "would do" in done.out) == (1, True)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "flags", [("--board", "ulx3s-85f"), ("--omit", "measured", "--side-by-side")], ids=" ".join
+)
+def test_the_command_that_it_prints_is_taken(cli, monkeypatch, flags):
+    small = "--width", 32, "--height", 16, "--disparities", 4, "--unroll", 1
+    found = json.loads(cli("explore", "stereo", *small, *flags, "--fps", 30, "--json").out)
+    monkeypatch.setattr("rasterloom.verbs.build.implement", lambda *_, **__: sys.exit(0))
+    with suppress(SystemExit):
+        done = cli(*shlex.split(found["command"])[1:])
+        assert done.status == 0, done.err
 
 
 @pytest.mark.full

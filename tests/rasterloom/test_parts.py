@@ -93,6 +93,17 @@ def test_a_wrong_file_is_refused_by_its_name_and_its_fault(cli, flag, text, mess
     assert (done.status, message in done.err, "own.toml" in done.err) == (2, True, True), done.err
 
 
+def test_a_boards_clocks_are_those_that_its_pll_can_have(cli):
+    done = cli("build", "sad", "--board", saved("slow.toml", BOARD.replace("25", "8")))
+    assert (done.status, "a crystal of 10 MHz or more" in done.err) == (2, True)
+    assert board_named(saved("ice.toml", BOARD.replace("ecp5-85f-6", "ice40-up5k"))).clock_mhz == 16
+
+
+def test_a_part_is_called_by_its_name(cli):
+    part = saved("tiny.toml", 'like = "ecp5-25f"\nblock-rams = 0')
+    assert "would not fit tiny:" in cli("estimate", SOBEL, "--target", part).out
+
+
 @pytest.mark.full
 def test_the_page_builds_a_bitstream_for_its_board(cli):
     Path("examples").symlink_to(EXAMPLES)

@@ -224,18 +224,27 @@ class Core:
         spanned = len(given) * stride if given.ndim > 1 and stride else given.nbytes
         if stride < length or spanned < (rows - 1) * stride + length:
             raise DriverError(
-                f"`{name}` needs {rows} rows of {length} bytes, and has fewer or less"
+                f"`{name}` needs {rows} rows of {length} bytes; give more, or only its address"
             )
         return settings
 
     def _size(self, port: Mapping[str, Any]) -> tuple[int, int]:
-        """The rows and pixels of a frame with the present settings; for some images, the least."""
+        """The rows and pixels of a frame with the present settings, or else the most."""
         if "limit" in port:
             return 1, port["limit"] + 1
         if "views" in port or port["size_of_inputs"]:
             rows, columns = map(self.get, self.MANIFEST["sides"])
             return rows, columns * port.get("views", 1)
-        return (1, 1) if port["kind"] == "video" else (port["height"], port["width"])
+        return port["height"], port["width"]
+
+    @classmethod
+    def _line_bytes(cls, port: Mapping[str, Any], width: int) -> int:
+        """From one line to the next. In a frame buffer, that is its stride after reset."""
+        stride = f"{port.get('buffer')}_stride"
+        for register in (each for each in cls.MANIFEST["registers"] if each["name"] == stride):
+            return int(register["reset"])
+        size: int = -(-width // _lanes(port)) * _beat_bytes(port)
+        return size + -size % _word_bytes(port) * (port["framing"] == "video")
 
     def start(self) -> None:
         """Start a job, with the status cleared."""
@@ -267,7 +276,10 @@ class Core:
 
     @classmethod
     def pack(cls, image: Any, stream: str | None = None) -> Any:
-        """The bytes of each line for an input, or else the first, with any channels last."""
+        """The bytes of each line for an input, or else the first, with any channels last.
+
+        Several frames for a plain, packed port give the bytes of each frame, in whole words.
+        """
         port, values = cls._stream("input", stream), np.asarray(image)
         lanes, channels = _lanes(port), port["channels"]
         values = values[..., None] if len(channels) == 1 and values.ndim < 3 else values
@@ -288,21 +300,32 @@ class Core:
                     part = own >> place if place >= 0 else own << -place
                     data[..., : own.shape[-1], byte] |= part.astype(np.uint8)
         lines = data.reshape(*data.shape[:-2], -1)
-        gap = _line_bytes(port, values.shape[-2]) - lines.shape[-1]
+        gap = cls._line_bytes(port, values.shape[-2]) - lines.shape[-1]
+        if gap < 0:
+            raise DriverError(f"`{port['name']}` takes no lines of {values.shape[-2]} pixels")
+        if (
+            lines.ndim > 2
+            and "dtype" in port
+            and port["framing"] == "plain"
+            and "buffer" not in port
+        ):
+            lines = lines.reshape(*lines.shape[:-2], -1)
+            gap = -lines.shape[-1] % _word_bytes(port)
         return np.pad(lines, [(0, 0)] * (lines.ndim - 1) + [(0, gap)])
 
     @classmethod
-    def view(cls, memory: Any, stream: str | None, height: int, width: int) -> Any:
+    def view(cls, memory: Any, stream: str | None, height: int, width: int, stride: int = 0) -> Any:
         """A packed frame in `memory`, as raw integers with the channels last, and with no copy.
 
-        `stream` is a frame buffer's or an output's name, or else an input's.
+        `stream` is a frame buffer's or an output's name, or else an input's. Give the `stride` if
+        you have changed a frame buffer's.
         """
         streams = {e.get("buffer", e["name"]): e for e in cls.MANIFEST["streams"]}
         port = _named(streams, stream, "stream") if stream else cls._stream("output", None)
         if "dtype" not in port:
             raise DriverError("only a core with --bus-width or --io memory has such frames")
-        kind, line = np.dtype(port["dtype"]), _line_bytes(port, width)
-        if (size := memoryview(memory).nbytes) < height * line:
+        kind, line = np.dtype(port["dtype"]), stride or cls._line_bytes(port, width)
+        if (size := memoryview(memory).nbytes) < (height - 1) * line + width * _beat_bytes(port):
             raise DriverError(f"{height} lines of {line} bytes do not fit in {size} bytes")
         strides = line, port["pixel_bits"] // 8, kind.itemsize
         return np.ndarray((height, width, len(port["channels"])), kind, memory, 0, strides)
@@ -318,9 +341,9 @@ class Core:
         is_line = "width" not in port
         width = width or (len(flat) // size * lanes if is_line else port["width"])
         beats = -(-width // lanes)
-        line = beats * size if is_line else _line_bytes(port, width)
+        line = beats * size if is_line else cls._line_bytes(port, width)
         count, rest = divmod(len(flat), line or 1)
-        if not (beats and count) or rest >= (port.get("word_bits", 0) // 8 or 1):
+        if not (beats and count) or rest >= _word_bytes(port):
             raise DriverError(f"{len(flat)} bytes are no whole lines of {width} pixels")
         lines = flat[: count * line].reshape(count, -1)[:, : beats * size].reshape(-1, beats, size)
         channels = [
@@ -363,11 +386,8 @@ def _beat_bytes(port: Mapping[str, int]) -> int:
     return -(-port["pixel_bits"] * _lanes(port) // 8)
 
 
-def _line_bytes(port: Mapping[str, Any], width: int) -> int:
-    """From one line to the next. On a packed port that marks its lines, each is whole words."""
-    size: int = -(-width // _lanes(port)) * _beat_bytes(port)
-    word: int = port.get("word_bits", 8) // 8 if port["framing"] == "video" else 1
-    return size + -size % word
+def _word_bytes(port: Mapping[str, int]) -> int:
+    return port.get("word_bits", 8) // 8
 
 
 def _bytes_of(offset: int, bits: int) -> list[tuple[int, int]]:

@@ -252,6 +252,27 @@ def test_python_packs_and_unpacks_what_a_packed_port_has(framing):
     assert np.array_equal(np.sort(driver.view(stored, None, 3, 5)), np.sort(image))
 
 
+def test_each_frame_of_a_plain_transfer_starts_a_word():
+    core = core_of("window", window=1, bus_width=32, framing="plain", **SMALL)
+    frames = RNG.integers(256, size=(2, 2, 5, 1))
+    sent = (to_beats(each, core.edge.inputs[0]).data.tobytes() for each in frames)
+    assert written(core).Driver.pack(frames).tobytes() == b"".join(sent)
+
+
+def test_a_frame_buffers_lines_are_its_stride_apart_and_it_must_hold_the_largest_frame():
+    core = core_of("resize", size="24x20", io="memory", width=40, height=16)
+    names = written(core)
+    driver = names.Driver(Words(core))
+    memory = np.zeros(4096, np.uint8)
+    driver.set(height=4, width=8)
+    assert driver.view(memory, "in_image", 4, 8).strides[0] == driver.get("in_image_stride") == 40
+    assert driver.pack(np.ones((4, 8))).shape == (4, 40)
+    assert driver.view(memory, "in_image", 4, 8, stride=8).strides[0] == 8
+    [output] = (each["buffer"] for each in driver.MANIFEST["streams"][1:])
+    with pytest.raises(names.DriverError, match="needs 20 rows of 24 bytes"):
+        driver.place(**{output: memory[:16].reshape(2, 8).view(OnDevice).at(0)})
+
+
 @pytest.mark.full
 def test_the_pages_code_works(monkeypatch):
     """With a stand-in for PYNQ, whose buffers lie in the simulation's memory."""
