@@ -19,9 +19,9 @@ BUILDS = (
     f"examples/sobel.py:sobel {ULX3S} --input camera --output dvi",
     f"flow --history memory {ULX3S}",
     f"examples/gemm.py:gemm {ULX3S}",
-    f"ad-census {ULX3S} --width 96 --height 64 --disparities 16",
+    f"ad-census {ULX3S} --width 128 --height 96 --disparities 16 --unroll 2 --strip 16",
     f"stereo {ULX3S} --calibration benchmarks/rigs/vga.yml --input camera --output dvi",
-    "stereo --board tang-nano-20k --width 640 --disparities 32 --unroll 8 --color grey",
+    "stereo --board tang-nano-20k --disparities 24 --unroll 8 --color grey",
     "conv2d --board icebreaker --window 3x3 --width 320 --height 240",
 )
 
