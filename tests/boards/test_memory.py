@@ -13,11 +13,11 @@ import rasterloom
 from rasterloom.boards.linked import Linked
 from rasterloom.boards.screen import level
 from rasterloom.boards.top import board_top
-from rasterloom.catalogue import find
 from rasterloom.gen.export.manifest import manifest_text
 from rasterloom.gen.ir import Range, variable
 from rasterloom.kernel import Buffer, axis, i16, kernel
 from rasterloom.verbs.build import BuildOptions, harness_for
+from rasterloom.verbs.request import request
 from tests.boards.ulx3s import BAUD, ULX3S, filming, monitor, powered
 from tests.datapaths import evaluate
 
@@ -29,9 +29,8 @@ SMALL_FLOW = {"derivative": "1,0,-1", "crosswise": "1", "weighting": 1, "window"
 
 
 def core_of(name, **given):
-    entry = find(name)
-    given = {"target": ULX3S.target, "clock": ULX3S.clock_mhz, **given}
-    return entry, entry.core(entry.parameters.resolve(given))
+    entry, chosen = request(name, None, {"target": ULX3S.target, "clock": ULX3S.clock_mhz, **given})
+    return entry, entry.core(entry.parameters.resolve(chosen))
 
 
 def linked(folder, name, macros={}, **given):  # noqa: B006
