@@ -132,6 +132,7 @@ def test_two_cameras_out_of_phase_reach_the_monitor_and_the_link(tmp_path, step,
     harness = partial(harness_for(entry, core.parameters, ULX3S, options, 2), baud=BAUD)
     (manifest := tmp_path / "manifest.json").write_text(manifest_text(core))
     left, right = (each[:480, :640, 1].astype(int) for each in (LEFT, RIGHT))
+    pair = np.uint8([each[::step, ::step] for each in (left, right)])
     cameras = {
         "CAMERA": filming(tmp_path, "left", [left[::-1] << 8, left << 8], PCLK_PS=48002),
         "SECOND": filming(tmp_path, "right", [right << 8], PCLK_PS=48106, LATE=357),
@@ -140,15 +141,12 @@ def test_two_cameras_out_of_phase_reach_the_monitor_and_the_link(tmp_path, step,
     settling = f"{50 if step == 1 else 19}e9"
     with powered(tmp_path, top, SETTLE=settling, **cameras) as port:
         with pytest.raises(rasterloom.InputError, match="does not have this stereo"):
-            rasterloom.run(
-                "stereo", left[:8, :16], right[:8, :16], **given, color="grey", **on(port)
-            )
+            rasterloom.run("stereo", *pair, **given, color="grey", **on(port))
         fetched = rasterloom.live("stereo", manifest, port=port, fetch=True, uniqueness=30)
         while not (leds := tmp_path / "leds.txt").exists() or not leds.read_text():
             time.sleep(0.1)
 
-    pair = [each[::step, ::step] for each in (left, right)]
-    model = rasterloom.run("stereo", *np.uint8(pair), **given, uniqueness=30, backend="model")
+    model = rasterloom.run("stereo", *pair, **given, uniqueness=30, backend="model")
     raw = (16 * model.arrays["disparity"]).astype(int)
     assert (fetched.matches_model, fetched.faults, fetched.frames) == (True, [], 1)
     for name, expected in zip(("left", "right", "disparity"), (*pair, raw), strict=True):
