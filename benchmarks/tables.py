@@ -39,7 +39,8 @@ def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
     listed = {n: o for kind in kinds for n, o in kind.options().items()}
     shared = {*beyond.options(), *(() if kinds == (FootageOptions,) else SeriesOptions.options())}
     if kinds != (EdgeParameters,):
-        shared |= {n for n, o in listed.items() if o == EdgeParameters.options().get(n) and o.added}
+        edge = EdgeParameters.options().keys() - Parameters.options().keys()
+        shared |= {n for n in edge & listed.keys() if listed[n].added}
     return table(
         ("flag", "default", "values", "meaning"),
         (
@@ -82,7 +83,12 @@ def targets() -> str:
 
 def boards() -> str:
     rows = (
-        (f"`{b.name}`", f"`{b.target}`", b.clock_mhz, b.sdram.capacity >> 20 if b.sdram else "")
+        (
+            f"`{b.name}`",
+            f"`{b.target}`",
+            int(b.clock_mhz),
+            b.sdram.capacity >> 20 if b.sdram else "",
+        )
         for b in BOARDS.values()
     )
     return table(("`--board`", "its target", "`--clock`, unless given", "MiB for cores"), rows)

@@ -139,7 +139,10 @@ TINY |= {"frame_store": "off-chip"}
 )
 def test_no_input_reaches_an_output_without_a_register(core, tmp_path):
     known = CATALOGUE[core].parameters.options()
-    rasterloom.generate(core, tmp_path, **{n: value for n, value in TINY.items() if n in known})
+    given = {n: value for n, value in TINY.items() if n in known}
+    if not given.keys() & {"strip", "history", "frame_store"}:
+        given.pop("axi_width", None)
+    rasterloom.generate(core, tmp_path, **given)
     assert combinational_outputs(tmp_path, "core") == []
 
 

@@ -44,7 +44,7 @@ def test_a_kernel_gets_the_value_of_a_flag_that_a_verb_took_later(verb, cli):
         "-o",
         "--output",
         "--preview",
-        *("--jobs", "--frames"),  # which no argument could be named
+        *("--jobs", "--frames", "--board"),  # which no argument could be named
         *(f"--{name}" for name in ATTRIBUTES.split()),
     }
     later = observe.flags(f"{verb} plain.py:plain").keys() - {f.replace("_", "-") for f in released}

@@ -85,6 +85,7 @@ def test_the_public_api_is_the_verbs_and_their_errors():
     assert set(rasterloom.__all__) == verbs | {
         "build",
         "calibrate",
+        "live",
         "offload",
         "evaluate",
         "tune",

@@ -38,7 +38,10 @@ def test_every_core_passes_all_of_verilators_lint(cli, core):
         "polynomials": "7,5",
     }
     known = CATALOGUE[core].parameters.options()
-    rasterloom.generate(core, ".", **{n: value for n, value in tiny.items() if n in known})
+    given = {n: value for n, value in tiny.items() if n in known}
+    if not given.keys() & {"strip", "frame_store"}:
+        given.pop("axi_width", None)
+    rasterloom.generate(core, ".", **given)
     assert "%Warning" not in lint("-Wall", "-Wno-DECLFILENAME", "linted.v")
 
 
