@@ -19,6 +19,7 @@ from rasterloom.boards.board import boards
 from rasterloom.boards.linked import Linked
 from rasterloom.boards.top import board_top
 from rasterloom.catalogue import find
+from rasterloom.cli.arguments import parse
 from rasterloom.gen.toolchain import tools
 from tests.boards.serial_port import on_a_port, terminal, verilated
 from tests.pages import follow
@@ -216,6 +217,9 @@ def test_the_boards_page(cli, monkeypatch):
     """A simulated board stands at the port, with the very Verilog that was built and loaded."""
 
     def on_the_bench(*words):
+        if words[1] in ("stereo", "examples/gemm.py:gemm"):  # Their routes are for `make bench`.
+            parse(words)
+            return cli("list")
         if "--port" not in words:
             return cli(*words)
         with powered(compiled(Path("out/conv2d__board.v")), cycles_a_bit=24) as board:

@@ -112,7 +112,7 @@ def test_flags_outrank_the_config_file(cli):
     done = cli("generate", "--config", "rig.toml", "stereo", *TINY, "-o", "a b", "--json")
     assert done.json["top"] == "eyes"
     names = "eyes.v", "manifest.json", "eyes.h", "eyes.core", "eyes.veo", "eyes_ip.tcl"
-    names += "eyes_driver.h", "eyes_driver.c", "eyes_driver.py", "eyes.dtsi"
+    names += "eyes_zynq.tcl", "eyes_driver.h", "eyes_driver.c", "eyes_driver.py", "eyes.dtsi"
     assert done.json["files"] == [f"a b/{name}" for name in names]
     parameters = json.loads(Path("a b/manifest.json").read_text())["parameters"]
     assert (parameters["width"], parameters["skew"]) == (16, 1)
