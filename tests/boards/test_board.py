@@ -222,7 +222,7 @@ def test_the_boards_page(cli, monkeypatch):
             return cli("list")
         if "--port" not in words:
             return cli(*words)
-        with powered(compiled(Path("out/conv2d__board.v")), cycles_a_bit=24) as board:
+        with powered(compiled(Path("out/conv2d__board.v").resolve()), cycles_a_bit=24) as board:
             return cli(*(board["port"] if each.startswith("/dev/") else each for each in words))
 
     Path("examples").symlink_to(HERE.parents[1] / "examples")
