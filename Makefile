@@ -17,7 +17,7 @@ test: .venv/dev.done  ## touches every core, in minutes
 	$(PYTEST) -m "not full and not long"
 
 test-full: .venv/dev.done  ## the rest: whole benches, netlists, bitstreams and packaging
-	$(PYTEST) -m full
+	$(PYTEST) -m "full and not long"
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

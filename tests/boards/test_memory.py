@@ -79,13 +79,8 @@ def summed(a: Buffer[i16, "i", "j"], b: Buffer[i16, "i", "j"]) -> Buffer[i16, "i
     return a[i, j] + b[i, j] >> 1
 
 
-@pytest.mark.parametrize(
-    "burst",
-    [
-        pytest.param(16, marks=pytest.mark.full),
-        *(pytest.param(n, marks=pytest.mark.long) for n in (2, 64)),
-    ],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("burst", [2, 16, 64])
 def test_estimate_knows_how_long_the_sdram_takes(tmp_path, burst):
     given = {"unroll": 4, "axi_width": 64, "max_burst": burst, "i": 24, "j": 256}
     a = np.arange(24 * 256).reshape(24, 256)

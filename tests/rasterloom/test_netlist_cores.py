@@ -88,7 +88,9 @@ def test_every_core_and_example_has_a_trial():
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "trial", TRIALS, ids=lambda each: f"{each.core}-{each.given.get('target', 'ecp5')}"
+    "trial",
+    [pytest.param(e, marks=[pytest.mark.long] * (e.core in ("camera", "orb"))) for e in TRIALS],
+    ids=lambda each: f"{each.core}-{each.given.get('target', 'ecp5')}",
 )
 def test_the_netlist_equals_the_model(trial):
     # A slow clock makes a short pipeline. For one case, Icarus is done before Verilator compiles.

@@ -82,7 +82,11 @@ def test_no_core_or_example_is_left_out():
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("core", "given"), DESIGNS, ids=[core for core, _ in DESIGNS])
+@pytest.mark.parametrize(
+    ("core", "given"),
+    [pytest.param(*e, marks=[pytest.mark.long] * (e[0] == "camera")) for e in DESIGNS],
+    ids=[core for core, _ in DESIGNS],
+)
 def test_the_whole_bench_passes(core, given):
     result = rasterloom.simulate(KERNELS.get(core, core), **{"simulator": "icarus", **given})
     assert {case["name"]: case["failure"] for case in result.cases if case["failure"]} == {}

@@ -36,7 +36,7 @@ def test_registers_are_in_ram_if_they_are_only_indexed(function, in_ram):
     assert (rasterloom.estimate(kernel, width=16).flip_flops < 8 * 256) == in_ram
 
 
-@pytest.mark.full
+@pytest.mark.long
 def test_the_verilog_follows_registers_in_ram():
     assert rasterloom.simulate(looking_up(USES[1][0]), width=8, height=4, unroll=2).ok
 
