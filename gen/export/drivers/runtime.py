@@ -244,7 +244,7 @@ class Core:
         for register in (each for each in cls.MANIFEST["registers"] if each["name"] == stride):
             return int(register["reset"])
         size: int = -(-width // _lanes(port)) * _beat_bytes(port)
-        return size + -size % _word_bytes(port) * (port["framing"] == "video")
+        return size + -size % _word_bytes(port) if port["framing"] == "video" else size
 
     def start(self) -> None:
         """Start a job, with the status cleared."""
