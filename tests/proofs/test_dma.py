@@ -7,7 +7,6 @@ looks at the pixels, so one frame of known pixels stands for all. Queues are sta
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from amaranth.hdl import Array, Cat, Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -22,7 +21,7 @@ from rasterloom.hdl.memory import MemoryBus
 from rasterloom.hdl.video import video
 from rasterloom.sim.beats import to_beats
 from tests.proofs.parts import SINK, SOURCE, Register, ShortQueue, holds
-from tests.proofs.prover import Harness, break_method
+from tests.proofs.proving import proving
 
 OUTSIDE = [replace(packed(port, 16), plain=True) for port in (SOURCE, SINK)]
 SQUARE = np.array([[1, 2, 3], [3, 1, 2], [2, 1, 3]])
@@ -222,22 +221,4 @@ PROOFS = {
     read_rows: ("no_more_rows", rows.RowReader, "elaborate", "left == 1", "left == 0"),
 }
 LONG = (any_transfers, good_transfers, recovery, written_rows)
-each_proof = pytest.mark.parametrize(
-    "proof",
-    [pytest.param(p, id=p.__name__, marks=[pytest.mark.full] * (p in LONG)) for p in PROOFS],
-)
-
-
-@each_proof
-@pytest.mark.parametrize("mode", ["prove", "cover"])
-def test_it_holds_and_is_not_vacuous(proof, mode, monkeypatch, tmp_path):
-    proof(harness := Harness(monkeypatch))
-    assert harness.check(mode, tmp_path) == set()
-
-
-@each_proof
-def test_it_fails_on_a_broken_circuit(proof, monkeypatch, tmp_path):
-    assertion, *fault = PROOFS[proof]
-    break_method(monkeypatch, *fault)
-    proof(harness := Harness(monkeypatch))
-    assert harness.check("prove", tmp_path, only=assertion) == {assertion}
+test_it_holds_and_is_not_vacuous, test_it_fails_on_a_broken_circuit = proving(PROOFS, LONG)

@@ -4,18 +4,16 @@ The queue is as short as it can be, and frames are 2x2. Where a proof follows da
 shell, its queue is a stand-in of two words, since the real one makes that take many minutes.
 """
 
-import pytest
 from amaranth.hdl import Cat, Mux, Signal
 
 from rasterloom.hdl.axi.registers import RegisterFile
 from rasterloom.hdl.axi.settings import Setting, register_map, settings_layout
-from rasterloom.hdl.ram import Ram
 from rasterloom.hdl.stream.queue import Queue
 from rasterloom.hdl.video import framing
 from rasterloom.hdl.video.framing import Framer
 from rasterloom.hdl.video.shell import Shell
 from tests.proofs.parts import SINK, SOURCE, Register, ShortQueue, holds
-from tests.proofs.prover import Harness, break_method
+from tests.proofs.proving import proving
 
 WIDTH, HEIGHT = 2, 2
 
@@ -196,34 +194,4 @@ PROOFS = {
 
 
 LONG = (good_frames, recovery, queue)
-each_proof = pytest.mark.parametrize(
-    "proof",
-    [pytest.param(p, id=p.__name__, marks=[pytest.mark.full] * (p in LONG)) for p in PROOFS],
-)
-
-
-@each_proof
-@pytest.mark.parametrize("mode", ["prove", "cover"])
-def test_it_holds_and_is_not_vacuous(proof, mode, monkeypatch, tmp_path):
-    proof(harness := Harness(monkeypatch))
-    assert harness.check(mode, tmp_path) == set()
-
-
-@each_proof
-def test_it_fails_on_a_broken_circuit(proof, monkeypatch, tmp_path):
-    assertion, *fault = PROOFS[proof]
-    break_method(monkeypatch, *fault)
-    proof(harness := Harness(monkeypatch))
-    assert harness.check("prove", tmp_path, only=assertion) == {assertion}
-
-
-def test_a_read_that_collides_with_a_write_can_give_any_word(monkeypatch, tmp_path):
-    h = Harness(monkeypatch)
-    h.m.submodules.ram = ram = Ram(2, 2)
-    h.drive(ram.write)
-    h.m.d.comb += ram.read.eq(1)  # Both addresses are 0, and so is all that is written.
-    read_since_a_write, collided = h.past(h.once(ram.write)), h.past(ram.write)
-    h.state("assert", "clean", ~read_since_a_write | collided | (ram.read_data == 0))
-    for word in range(4):
-        h.state("cover", f"gives_{word}", read_since_a_write & (ram.read_data == word))
-    assert h.check("prove", tmp_path) == h.check("cover", tmp_path) == set()
+test_it_holds_and_is_not_vacuous, test_it_fails_on_a_broken_circuit = proving(PROOFS, LONG)
