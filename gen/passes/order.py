@@ -17,7 +17,7 @@ from rasterloom.gen.passes.routing import route, route_broadcasts, route_slow_bl
 from rasterloom.gen.passes.runs import Build
 from rasterloom.gen.passes.schedule import Schedule, schedule
 from rasterloom.gen.passes.separable import separate_windows
-from rasterloom.gen.passes.sharing import join_delays, share
+from rasterloom.gen.passes.sharing import chain_delays, join_delays, share
 from rasterloom.gen.passes.skews import chain_skews
 from rasterloom.gen.passes.sums import choose_sums
 from rasterloom.gen.passes.thresholds import find_thresholds
@@ -47,6 +47,7 @@ def scheduled(roots: list[Node], technology: Technology, *, most_bits: int) -> S
     """
     roots = route(roots, technology)
     roots = share(roots)
+    roots = chain_delays(roots)
     roots = join_delays(roots, most_bits=most_bits)
     roots = associate(roots)
     roots = fit_products(roots, technology.multipliers)
