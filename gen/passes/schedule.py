@@ -184,6 +184,13 @@ class _Scheduler:
     def is_wiring(self, unit: list[Node]) -> bool:
         return not any(self.delay[node] for node in unit)
 
+    def is_absorbed(self, unit: list[Node]) -> bool:
+        """Whether it inverts a word for multiplexers, whose look-up tables do that at no cost."""
+        node = unit[0]
+        inverts = node.op is Op.XOR and any(each.op is Op.CONSTANT for each in node.operands)
+        chosen = all(u.op is Op.SELECT and u.operands[0] is not node for u in self.users[node])
+        return len(unit) == 1 and inverts and chosen and node not in self.outputs
+
     def time_forward(self, unit: list[Node], start: int) -> float:
         """Move `unit` to `start`, and return when its last node settles."""
         self.move(unit, start)
@@ -224,7 +231,11 @@ class _Scheduler:
         start = earliest + min(spare)
         alone = self.time_backward(unit, start - 1)
         too_slow = self.time_backward(unit, start) > max(self.budget, alone)
-        if too_slow and not self.is_wiring(unit) and start > earliest:
+        if too_slow and self.is_absorbed(unit):
+            # A register after it would cost a flip-flop and a look-up table for each bit.
+            self.delay[unit[0]] = 0.0
+            self.time_backward(unit, start)
+        elif too_slow and not self.is_wiring(unit) and start > earliest:
             self.time_backward(unit, start - 1)
 
     def time_backward(self, unit: list[Node], start: int) -> float:

@@ -48,8 +48,36 @@ def test_no_stage_chains_more_than_the_clock_allows(program, bounds, clock):
         assert all(placed.ready(each) <= placed.stage[node] for each in timed)
         fresh = [arrival[each] for each in timed if placed.ready(each) == placed.stage[node]]
         start = 0 if is_memory_read(node) else max(fresh, default=0)
-        arrival[node] = start + chip.delay(node)
-        assert not start or not chip.delay(node) or arrival[node] <= chip.budget + 1e-9
+        users = [each for each in placed.nodes if node in each.operands]
+        is_chosen = all(each.op is Op.SELECT and each.operands[0] is not node for each in users)
+        absorbed = is_inverter(node) and is_chosen and not placed.delay[node]
+        delay = 0 if absorbed else chip.delay(node)
+        arrival[node] = start + delay
+        assert not start or not delay or arrival[node] <= chip.budget + 1e-9
+
+
+def is_inverter(node):
+    return node.op is Op.XOR and Op.CONSTANT in [each.op for each in node.operands]
+
+
+def test_no_register_holds_the_inverted_bits_of_a_magnitude():
+    a, b, c, d = (ir.variable(name, ir.Range(0, 255)) for name in "abcd")
+    for clock in range(60, 400, 5):
+        placed = schedule([(abs(a - b) + abs(c - d)).node], technology(clock))
+        inverters = [*filter(is_inverter, placed.nodes)]
+        assert len(inverters) == 2
+        assert all(placed.needed[each] == placed.stage[each] for each in inverters), clock
+
+
+def test_a_long_delay_follows_one_that_ends_just_before_it():
+    def delays(x, _):
+        return [ir.previous(x, 40), ir.previous(ir.previous(x, 30), 5), ir.previous(x, 70)]
+
+    pipeline = Pipeline(delays, 8, technology=technology())
+    lengths = [each.detail.beats for each in pipeline.schedule.nodes if each.op is Op.PREVIOUS]
+    assert sorted(lengths) == [5, 5, 30, 70]
+    sent = range(100)
+    assert stream_through(pipeline, sent)[70:] == [[n - 40, n - 35, n - 70] for n in sent[70:]]
 
 
 def test_a_faster_clock_gives_a_deeper_pipeline():
