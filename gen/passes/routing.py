@@ -13,6 +13,7 @@ _STORAGE = (Op.PREVIOUS, Op.READ, Op.WRITE, Op.LOADED)
 _WIDEST_NEAR = 4 * 36  # bits; a wider word comes from more block RAMs than lie together
 NEAR_LANES = 32  # So many lie close enough together to share one register,
 NEAR_MULTIPLIERS = 4  # and so many of these, which lie in rows across the chip.
+_MANY_MULTIPLIERS = 64  # With more, some lie too far from the logic that feeds them.
 
 
 def route(roots: list[Node], technology: Technology) -> list[Node]:
@@ -67,16 +68,18 @@ def is_broadcast(operand: Node, user: Node) -> bool:
 def route_slow_blocks(roots: list[Node], technology: Technology) -> list[Node]:
     """The same for each block that its delay factor makes too slow even in a stage of its own.
 
-    Far multipliers are such blocks. A register that serves nothing else can be placed right beside
-    it. A loop has no cycle to spare.
+    Multipliers are such blocks if they are far, or if the graph has many. A register that serves
+    nothing else can be placed right beside its block. A loop has no cycle to spare.
     """
-    if not technology.factors and not technology.far_multipliers:
-        return roots
     nodes = reachable(roots)
+    multipliers = sum(node.lanes for node in nodes if node.op is Op.MULTIPLY)
+    are_far = technology.far_multipliers or multipliers > _MANY_MULTIPLIERS
+    if not technology.factors and not are_far:
+        return roots
     chip = technology.holding(nodes)
 
     def is_slow(node: Node) -> bool:
-        if node.op is Op.MULTIPLY and technology.far_multipliers:
+        if node.op is Op.MULTIPLY and are_far:
             return True
         return (
             (node.op is Op.MULTIPLY or (is_memory_read(node) and not _is_far(node)))

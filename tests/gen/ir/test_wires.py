@@ -42,6 +42,18 @@ def test_the_pipelines_of_a_core_share_its_multipliers_lane_by_lane():
         ]
 
 
+@pytest.mark.parametrize(("lanes", "is_far"), [(64, False), (65, True)])
+def test_many_multipliers_lie_between_routing_registers(lanes, is_far):
+    def function(x, _):
+        values = as_lanes([x + n for n in range(lanes)], Axis("d", lanes))
+        return pack_lanes(values * (values >> 1))
+
+    chip = replace(technology(), multipliers=Multipliers(count=100, width=18))
+    pipeline = Pipeline(function, 8, technology=chip)
+    assert count(pipeline, Op.MULTIPLY) == lanes
+    assert count(pipeline, Op.ROUTE) == 3 * lanes * is_far
+
+
 def test_a_job_takes_no_more_multipliers_than_the_part_has(monkeypatch):
     plans = []
     monkeypatch.setattr(order, "schedule", lambda *a: plans.append(schedule(*a)) or plans[-1])
