@@ -241,6 +241,12 @@ def test_a_sweep_finds_that_twice_the_lanes_take_half_the_time():
     assert slow / fast == pytest.approx(2, rel=0.05)
 
 
+@pytest.mark.parametrize(("name", "skid_buffers"), [("transpose", 0), ("gemm", 2)])
+def test_readers_that_wait_for_each_other_have_skid_buffers(name, skid_buffers, tmp_path):
+    verilog = rasterloom.generate(example(name), tmp_path).texts[f"{name}.v"]
+    assert len(set(re.findall(r"skid_\d", verilog))) == skid_buffers
+
+
 def test_a_report_and_a_component_take_such_a_kernel():
     assert "--k" in rasterloom.report(example("gemm")).html
     assert "axi" in rasterloom.component(example("gemm")).signature.members

@@ -72,7 +72,10 @@ class Junction:
     def feed(self, readers: Sequence[tuple[Reader, Users]], tick: Any, room: Value) -> None:
         """A beat of the schedule's stream `tick` enters when each reader that it needs is ready."""
         m, moving = self._m, Signal()
-        values = [self._skidded(number, port.values) for number, (port, _) in enumerate(readers)]
+        values = [port.values for port, _ in readers]
+        # A reader's `ready` steers its RAM. It has no time to wait for other readers as well.
+        if len(readers) > 1 or len(self._datapaths) > 1:
+            values = [self._skidded(number, each) for number, each in enumerate(values)]
         fed = (each.valid | ~need for each, need in zip(values, tick.p.needs, strict=True))
         m.d.comb += tick.ready.eq(Cat(*fed, room, ~self._waiting(tick, moving)).all())
         m.d.comb += moving.eq(tick.valid & tick.ready)
@@ -88,8 +91,6 @@ class Junction:
             m.d.comb += datapath.i.valid.eq(self._hop(entered & chosen, reset=True))
 
     def _skidded(self, number: int, source: stream.Interface) -> Any:
-        if len(self._datapaths) == 1:
-            return source
         self._m.submodules[f"skid_{number}"] = skid = SkidBuffer(source.payload.shape())
         wiring.connect(self._m, source, skid.i)
         return skid.o
