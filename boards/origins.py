@@ -9,7 +9,7 @@ import amaranth
 
 from rasterloom import hdl
 
-# A net has a name in every module that it passes. The one from the highest floor says the most.
+# A net has a name in every module that it passes. The one from the highest layer says the most.
 _PLUMBING = tuple(str(Path(package.__path__[0])) for package in (amaranth, hdl))
 
 

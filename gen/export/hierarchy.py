@@ -124,8 +124,9 @@ def _titles(signals: list[Any], ports: Container[int], module: int, cells: Cells
                 if origin == file or signal.duid in ports or origin.startswith(_NO_AUTHORS):
                     files[signal.duid] = file
                     lines[file] += [line for name, line in own if name == file]
-                if own and origin == contextlib.__file__:
-                    signal.src_loc = own[0]  # so that a critical path names the state machine
+                if origin == contextlib.__file__ and driver.assignments:
+                    # So that a critical path names the state machine, by its first transition.
+                    signal.src_loc = cells.netlist.cells[driver.assignments[0].cond.cell].src_loc
                 titles[signal.duid] = heading(signal.src_loc)
     spans = {file: heading((file, min(each)), max(each)) for file, each in lines.items() if each}
     if spans:

@@ -223,6 +223,17 @@ def test_a_state_machine_has_the_names_of_its_states(tmp_path):
     assert lint(text, tmp_path) == []
 
 
+def test_a_state_machines_register_has_a_line_of_its_author():
+    def build(m, top, _):
+        with m.FSM():
+            for state, after in (("even", "odd"), ("odd", "even")):
+                with m.State(state):
+                    m.d.comb += top.o.eq(state == "odd")
+                    m.next = after
+
+    assert to_verilog(Built(build, 1), "top").sources["fsm_state"].startswith(__file__)
+
+
 class Lane(wiring.Component):
     a: In(6)
     spare: In(2)
