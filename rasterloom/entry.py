@@ -263,8 +263,7 @@ class Entry(ABC):
     def natively(self, chosen: Mapping[str, Any], threads: int | None) -> Device:
         """The same, for machine code on this computer."""
         raise InputError(
-            f"{self.name} is not written in the kernel language, and so has no native code; "
-            "use --backend model"
+            f"{self.name} has no native code, since it is no kernel on video; use --backend model"
         )
 
     def native_workload(self, parameters: Any) -> Callable[[], object] | None:

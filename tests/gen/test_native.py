@@ -6,6 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from cloudpickle import dumps, loads
 
 import rasterloom
 from benchmarks.axis_programs import AxisProgram
@@ -256,7 +257,14 @@ def test_a_run_gives_its_time_and_claims_no_check():
 
 
 def test_what_has_no_native_code_is_refused():
-    with pytest.raises(InputError, match="fft is not written in the kernel language"):
+    with pytest.raises(InputError, match="fft has no native code"):
         rasterloom.run("fft", np.zeros(64, complex), backend="native")
     with pytest.raises(InputError, match="--threads is for --backend native"):
         rasterloom.run("examples/blur.py:blur", IMAGE, backend="model", threads=2)
+
+
+def test_a_kernel_that_has_run_natively_can_still_go_to_a_worker():
+    entry = find("examples/blur.py:blur")
+    parameters = entry.parameters.resolve({"width": 16, "height": 8})
+    entry.native_workload(parameters)()
+    assert loads(dumps(entry)).name == "blur"

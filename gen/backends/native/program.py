@@ -42,7 +42,7 @@ class Program:
         self._geometry = geometry = Geometry(self._outputs)
         self._plan = Plan(geometry)
         self._source = Source(self._plan)
-        self._work = _compiled(self._source.text)
+        _compiled(self._source.text)  # Not kept here, since a loaded library cannot be pickled.
         self._room = dict.fromkeys(self._source.arrays, 0)  # for the taps that read past a row
         for tap in (n for n in geometry.nodes if isinstance(n.detail, Beside | Skewed)):
             [source], how = tap.operands, tap.detail
@@ -103,7 +103,7 @@ class Program:
             ends = time * band // bands, time * (band + 1) // bands
             pointers = table.ctypes.data, progress[band].ctypes.data
             frames.append([*size, member, team, step, *ends, *pointers, 0, 0])
-        if error := self._work(np.array(frames).ctypes, threads):
+        if error := _compiled(self._source.text)(np.array(frames).ctypes, threads):
             raise ToolError(f"no thread for native code: {os.strerror(error)}; use fewer --threads")
 
         def gathered(node: Node) -> Array:
