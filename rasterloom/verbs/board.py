@@ -1,15 +1,18 @@
 """Finds the board that a verb is asked about."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from rasterloom.boards.board import Board, boards
 from rasterloom.boards.described import read_board
+from rasterloom.entry import Entry
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.options import Options, option
 from rasterloom.gen.parts import is_file
 from rasterloom.gen.targets import TARGETS
 from rasterloom.hdl.memory import PAGE_BYTES
+from rasterloom.verbs.request import File, request
 
 BOARDS = boards()
 
@@ -42,13 +45,27 @@ class BoardOptions(Options):
     board: str | None = board_option("take the target, the clock and the memory from this board")
 
 
-def with_its_memory(board: Board, given: dict[str, Any]) -> dict[str, Any]:
-    """The keywords `given`, over the `MemoryOptions` of any that the board has."""
-    if not board.sdram:
-        return given
-    timing = board.sdram.timing
-    own = {f"memory_{name}": getattr(timing, name) for name in ("burst", "bandwidth", "latency")}
-    return given if "memory" in given else {"memory": "sdram", **own, **given}
+def taken_board(given: dict[str, Any]) -> tuple[str | None, Board | None]:
+    """Any board in the keywords `given`, as named and as found. Its memory's options replace it."""
+    name = BoardOptions.taken_from(given).board
+    board = board_named(name) if name else None
+    if board and board.sdram and "memory" not in given:
+        given["memory"] = "sdram"
+        for each in ("burst", "bandwidth", "latency"):
+            given.setdefault(f"memory_{each}", getattr(board.sdram.timing, each))
+    return name, board
+
+
+def request_on(
+    board: Board | None, core: Any, config: File | None, given: Mapping[str, Any]
+) -> tuple[Entry, dict[str, Any]]:
+    """As `request`, for the target and within the memory of any `board`."""
+    entry, chosen = request(core, config, given)
+    if board:
+        chosen = for_board(board, chosen)
+        p = entry.parameters.resolve({"clock": board.clock_mhz} | chosen)
+        require_memory(board, entry.core(p))
+    return entry, chosen
 
 
 def require_memory(board: Board, core: Any) -> None:

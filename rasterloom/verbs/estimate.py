@@ -13,14 +13,8 @@ from rasterloom.gen.model.clock import predicted_mhz
 from rasterloom.gen.model.cycles import Memory, MemoryOptions
 from rasterloom.gen.options import lanes_of_axes
 from rasterloom.gen.targets import TARGETS
-from rasterloom.verbs.board import (
-    BoardOptions,
-    board_named,
-    for_board,
-    require_memory,
-    with_its_memory,
-)
-from rasterloom.verbs.request import File, request
+from rasterloom.verbs.board import request_on, taken_board
+from rasterloom.verbs.request import File
 from rasterloom.verbs.synth import LineOptions, Synthesised
 
 GIB = 1 << 30
@@ -60,15 +54,13 @@ def estimate(core: Any, *, config: File | None = None, **given: Any) -> Estimate
 
     A `board` gives the target, the clock and the memory.
     """
-    if name := BoardOptions.taken_from(given).board:
-        given = with_its_memory(board := board_named(name), given)
+    _, board = taken_board(given)
     memory = MemoryOptions.taken_from(given).memory_model
     entry = catalogue.find(core)
     by_line = LineOptions.taken_from(given, entry.parameters.options()).by_line
-    entry, chosen = request(entry, config, given)
-    if name:
-        chosen = {"clock": board.clock_mhz} | for_board(board, chosen)
-        require_memory(board, entry.core(entry.parameters.resolve(chosen)))
+    entry, chosen = request_on(board, entry, config, given)
+    if board:
+        chosen.setdefault("clock", board.clock_mhz)
     return estimated(entry, entry.parameters.resolve(chosen), memory, by_line=by_line)
 
 

@@ -22,15 +22,9 @@ from rasterloom.gen.targets import RESOURCES, TARGETS
 from rasterloom.sim.formats.charts import encode_tradeoff
 from rasterloom.sim.metrics.timing import median_seconds
 from rasterloom.verbs.batch import BatchOptions, Point, work_out
-from rasterloom.verbs.board import (
-    BoardOptions,
-    board_named,
-    for_board,
-    require_memory,
-    with_its_memory,
-)
+from rasterloom.verbs.board import request_on, taken_board
 from rasterloom.verbs.estimate import estimated
-from rasterloom.verbs.request import File, request
+from rasterloom.verbs.request import File
 from rasterloom.verbs.result import Result
 from rasterloom.verbs.synth import synthesised
 
@@ -89,22 +83,20 @@ def explore(
 
     The chart goes into the folder `output`, if there is one.
     """
-    if name := BoardOptions.taken_from(given).board:
-        given = with_its_memory(board := board_named(name), given)
+    name, board = taken_board(given)
     options = ExploreOptions.taken_from(given)
     if options.fps is None:
         raise InputError("`explore` needs a goal; give one, as in --fps 60")
-    entry, chosen = request(core, config, given)
-    if name:
-        chosen, given = for_board(board, chosen), {"board": name, **given}
-        require_memory(board, entry.core(entry.parameters.resolve(chosen)))
+    entry, chosen = request_on(board, core, config, given)
+    if board:
+        given = {"board": name, **given}
     target = TARGETS[entry.parameters.resolve(chosen).target]
     if options.verify and not target.device:
         raise InputError(f"{target.name} can only be counted, not routed; leave --verify out")
     paths = [] if output is None else [Path(output, "explore.png")]
     check_writable(paths)
 
-    slowest = LIMITS_MHZ[target.family][0] if name else 1
+    slowest = LIMITS_MHZ[target.family][0] if board else 1
     search = _Search(entry, chosen, options, options.fps, slowest)
     points = search.verified(search.points())
     # What has been routed outranks what has only been estimated.
@@ -117,7 +109,6 @@ def explore(
         best=best,
         command=_command(entry, config, given, best) if best else None,
         points=points,
-        # This may send the entry to workers, which cannot be done once it holds native code.
         problem=None if best else search.problem(points),
         devices=[*_devices(entry, entry.parameters.resolve(chosen), best, options)],
         files=list(map(str, paths)),
