@@ -9,7 +9,7 @@ import numpy as np
 from amaranth.hdl import Cat, ClockDomain, ClockSignal, Module, Mux, ResetSignal, Signal, Value
 from amaranth.lib import data, io
 from amaranth.lib.cdc import ResetSynchronizer
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In, Member, Out
 
 from rasterloom.boards import ov7670
 from rasterloom.boards.harness import Harness
@@ -76,9 +76,7 @@ class Live(Harness):
             palette=palette(self._shown, options),
             technology=TARGETS[p.target].technology(clock_mhz),
         )
-        pins = {f"camera_{name}": In(bits) for name, bits in CAMERA_PINS.items()}
-        pins |= {"xclk": Out(1), "scl": Out(1), "sda": Out(1), "bits": Out(8), "leds": Out(LEDS)}
-        super().__init__(pins, core)
+        super().__init__(members(["camera"], LEDS), core)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -112,6 +110,12 @@ class Live(Harness):
 
     def attach(self, m: Module, platform: Any) -> dict[str, Value]:
         return attach(m, platform, ["camera"], LEDS.size)
+
+
+def members(cameras: Sequence[str], leds: data.StructLayout) -> dict[str, Member]:
+    """The ports of a harness that `attach` joins to the pins."""
+    pins = {f"{each}_{name}": In(bits) for each in cameras for name, bits in CAMERA_PINS.items()}
+    return pins | {"xclk": Out(1), "scl": Out(1), "sda": Out(1), "bits": Out(8), "leds": Out(leds)}
 
 
 def set_up(source: VideoPort, options: LiveOptions, clock_mhz: float) -> Sccb:

@@ -13,7 +13,6 @@ from typing import Any
 
 from amaranth.hdl import Cat, Const, DomainRenamer, Module, Mux, Signal, Value
 from amaranth.lib import data
-from amaranth.lib.wiring import In, Out
 
 from rasterloom.boards import live, ov7670, screen
 from rasterloom.boards.dram import Sdram
@@ -79,8 +78,7 @@ class TwoCameras(Linked):
         self._shade = screen.shading(
             self._shown, live.black_and_white(self._shown, options), technology
         )
-        pins = {f"{c}_{n}": In(bits) for c in _CAMERAS for n, bits in live.CAMERA_PINS.items()}
-        pins |= {"xclk": Out(1), "scl": Out(1), "sda": Out(1), "bits": Out(8), "leds": Out(LEDS)}
+        pins = live.members(_CAMERAS, LEDS)
         super().__init__(
             core, clock_mhz, baud=baud, capacity=sdram.capacity, members=pins, frames=BUS
         )
