@@ -30,6 +30,7 @@ from rasterloom.gen.ir.expr import (
     variable,
     where,
 )
-from rasterloom.gen.ir.graph import DatapathError, Range
+from rasterloom.gen.ir.graph import Range
 from rasterloom.gen.ir.records import Record, from_leaves, from_word, leaves, symbols
+from rasterloom.gen.ir.source import DatapathError
 from rasterloom.gen.ir.state import Loop, Register, Store, previous, recall

@@ -17,7 +17,8 @@ from rasterloom.gen.ir.expr import (
     total,
     where,
 )
-from rasterloom.gen.ir.graph import DatapathError, Node, Op, Range
+from rasterloom.gen.ir.graph import Node, Op, Range
+from rasterloom.gen.ir.source import DatapathError
 
 T = TypeVar("T")
 

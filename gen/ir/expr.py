@@ -9,8 +9,9 @@ from itertools import accumulate
 from typing import Any, Literal, TypeAlias
 
 from rasterloom.gen.ir.axes import broadcast, constant_lanes, constant_node, gather_node
-from rasterloom.gen.ir.graph import Axis, DatapathError, Node, Op, Range
+from rasterloom.gen.ir.graph import Axis, Node, Op, Range
 from rasterloom.gen.ir.operators import compute
+from rasterloom.gen.ir.source import DatapathError
 
 Operand: TypeAlias = "Expr | int"
 Rounding: TypeAlias = Literal["nearest", "even", "floor", "ceil", "trunc"]

@@ -2,168 +2,17 @@
 
 from __future__ import annotations
 
-import dis
 import enum
-import inspect
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import islice
 from math import prod
-from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from amaranth.hdl import Shape
 
-from rasterloom.gen.errors import InputError
-
-# Packages that make nodes on their callers' behalf. A front end adds its own.
-LIBRARIES = {
-    f"rasterloom.gen.{each}" for each in ("ir", "passes", "passes.lanes", "backends.amaranth")
-}
-_VISION = "rasterloom.gen.vision"
-_ANONYMOUS = ("<lambda>", "<genexpr>", "<listcomp>", "<dictcomp>")
-
-
-def _outside_libraries(frame: FrameType) -> FrameType:
-    while frame.f_back:
-        names = frame.f_globals
-        if (names.get("__package__") or names.get("__name__")) not in LIBRARIES:
-            break
-        frame = frame.f_back
-    return frame
-
-
-@lru_cache(maxsize=4096)
-def _names_at(code: CodeType, offset: int) -> tuple[str, str]:
-    """The function, and the variable that the statement at `offset` assigns to, if any.
-
-    That is the first to be stored afterwards that is written further up or further left.
-    """
-    function = next((n for n in code.co_qualname.split(".")[::-1] if not n.startswith("<")), "")
-    line, _, column, _ = next(islice(code.co_positions(), offset // 2, None))
-    here = (line or 0, column or 0)
-    for each in dis.get_instructions(code):
-        if (
-            each.offset > offset
-            and each.opname.startswith("STORE_")
-            and each.argval not in (None, "_")
-        ):
-            line, end_line, column, end_column = each.positions or (0, 0, 0, 0)
-            if (line and here >= (end_line or 0, end_column or 0)) or here == (line, column):
-                return function, each.argval if isinstance(each.argval, str) else each.argval[0]
-    return function, ""
-
-
-class Source(NamedTuple):
-    """The line of Python that made a node, and the `variable` that the line assigns to, if any."""
-
-    file: str
-    line: int
-    function: str
-    variable: str = ""
-
-    @classmethod
-    def of_caller(cls) -> Source:
-        """The innermost frame outside the `LIBRARIES`, unless a pass has said otherwise."""
-        if source := _attributed.get():
-            return source
-        frame = inspect.currentframe()
-        assert frame is not None
-        outer = frame = _outside_libraries(frame)
-        function, variable = _names_at(frame.f_code, frame.f_lasti)
-        while not variable and outer.f_back and outer.f_code.co_name in _ANONYMOUS:
-            outer = _outside_libraries(outer.f_back)
-            variable = _names_at(outer.f_code, outer.f_lasti)[1]
-        return cls(frame.f_code.co_filename, frame.f_lineno, function, variable)
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
-
-
-_attributed: ContextVar[Source | None] = ContextVar("attributed", default=None)
-
-
-@contextmanager
-def attributed_to(source: Source) -> Iterator[None]:
-    """Credit the nodes made meanwhile to `source`, as a pass does with what replaces a node."""
-    token = _attributed.set(source)
-    try:
-        yield
-    finally:
-        _attributed.reset(token)
-
-
-@contextmanager
-def named(variable: str) -> Iterator[None]:
-    """Name the nodes made meanwhile for what the compiler does with them. It can decorate, too."""
-    with attributed_to(Source.of_caller()._replace(variable=variable)):
-        yield
-
-
-def _place_of_mistake() -> str:
-    """The caller's line. One in the vision library gives way to the line that called that."""
-    frame, called = inspect.currentframe(), ""
-    assert frame is not None
-    while (frame := _outside_libraries(frame)).f_globals.get("__package__") == _VISION:
-        assert frame.f_back
-        frame, called = frame.f_back, f": in {frame.f_code.co_name}()"
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}{called}"
-
-
-class DatapathError(InputError):
-    """A mistake in a datapath, reported at the line that made it."""
-
-    def __init__(self, message: str, source: Source | None = None) -> None:
-        super().__init__(f"{source or _attributed.get() or _place_of_mistake()}: {message}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return InputError, self.args  # A worker's message has its line already.
-
-
-WIDEST_VALUE = 1 << 16  # bits; Amaranth builds no wider signal
-MOST_OPERATIONS = 500_000  # of a circuit, in all lanes together
-
-
-@dataclass
-class _Budget:
-    most: int
-    spent: int = 0
-
-
-_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
-
-
-@contextmanager
-def node_budget(most: int | None) -> Iterator[None]:
-    """Refuse to make over `most` nodes meanwhile, which ends an endless loop. None is no limit."""
-    token = _budget.set(None if most is None else _Budget(most))
-    try:
-        yield
-    finally:
-        _budget.reset(token)
-
-
-def require_budget(nodes: int, *, spend: bool = False) -> None:
-    """Refuse work that takes as long as making so many `nodes`, if the budget has fewer left."""
-    if not (budget := _budget.get()):
-        return
-    if budget.spent + nodes > budget.most:
-        raise DatapathError(
-            f"this takes over {budget.most:,} operations, which is the limit; "
-            "use a smaller window or array, or a shorter loop"
-        )
-    budget.spent += nodes * spend
-
-
-def require_width(bits: int) -> None:
-    if bits > WIDEST_VALUE:
-        raise DatapathError(
-            f"this value has over {WIDEST_VALUE:,} bits, which is the limit; "
-            "drop some with .round(), saturate() or wrap()"
-        )
+from rasterloom.gen.ir.limits import charge_node
+from rasterloom.gen.ir.source import DatapathError, Source, attributed_to
 
 
 class Range(NamedTuple):
@@ -337,9 +186,7 @@ class Node:
     def __post_init__(self) -> None:
         if self.axes is INHERITED:
             self.axes = axes_of(self.operands)
-        if _budget.get():
-            require_budget(1, spend=True)
-            require_width(max(-self.range.lo, self.range.hi).bit_length())
+        charge_node(max(-self.range.lo, self.range.hi))
 
     @property
     def lanes(self) -> int:
@@ -393,7 +240,9 @@ def _feeders(node: Node) -> tuple[Node, ...]:
         return node.operands
     if node.op is Op.READ:
         if node.detail.write is None:
-            raise DatapathError("this store is read but never written", node.source)
+            raise DatapathError(
+                "this memory is read but never written; call its write()", node.source
+            )
         return (node.detail.write,)
     return ()
 

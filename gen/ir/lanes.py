@@ -5,7 +5,8 @@ from math import prod
 
 from rasterloom.gen.ir.axes import constant_lanes, constant_node, gather_node
 from rasterloom.gen.ir.expr import Expr, Operand, align, require_fit
-from rasterloom.gen.ir.graph import Axis, DatapathError, Node, Op, Range
+from rasterloom.gen.ir.graph import Axis, Node, Op, Range
+from rasterloom.gen.ir.source import DatapathError
 
 
 def gather(picks: Sequence[tuple[Operand, int]], *, along: Axis | None, onto: Axis | None) -> Expr:

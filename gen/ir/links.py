@@ -11,7 +11,8 @@ from typing import Literal, TypeAlias
 
 from rasterloom.gen.ir.expr import Expr, variable
 from rasterloom.gen.ir.frames import Anchor, Grid, with_stages
-from rasterloom.gen.ir.graph import Node, Op, Range, Source, reachable
+from rasterloom.gen.ir.graph import Node, Op, Range, reachable
+from rasterloom.gen.ir.source import Source
 
 Combine: TypeAlias = Literal["sum", "min", "max"]
 INPUTS = "INPUTS"  # the kernel's own, as a source beside the links

@@ -13,7 +13,8 @@ from rasterloom.gen.ir.expr import (
     unpack,
     where,
 )
-from rasterloom.gen.ir.graph import Axis, DatapathError, Delay, Node, Op, Range, Source, Words
+from rasterloom.gen.ir.graph import Axis, Delay, Node, Op, Range, Words
+from rasterloom.gen.ir.source import DatapathError, Source
 
 _LEAST_BANK, _LEAST_BANK_BITS = 1024, 1 << 16
 DEEPEST_BANK = 1 << 14  # A block RAM has this many words at its narrowest.

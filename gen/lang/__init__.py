@@ -1,6 +1,6 @@
 """The kernel language: what users call. `rasterloom.kernel` adds the catalogue's cores to it."""
 
-from rasterloom.gen.ir.graph import LIBRARIES
+from rasterloom.gen.ir.source import LIBRARIES
 from rasterloom.gen.lang import dispatch, reductions  # noqa: F401  They give `Pixels` operators.
 from rasterloom.gen.lang.accumulation import accumulate, histogram
 from rasterloom.gen.lang.axes import NamedAxis, along, axis, unstack

@@ -10,7 +10,8 @@ import numpy as np
 from rasterloom.gen import ir
 from rasterloom.gen.ir import DatapathError, Expr, Range
 from rasterloom.gen.ir.along import Reduction, elements, index, reduced, slid, stacked, taken
-from rasterloom.gen.ir.graph import Axis, axes_of, require_budget
+from rasterloom.gen.ir.graph import Axis, axes_of
+from rasterloom.gen.ir.limits import require_budget
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.context import trace
 from rasterloom.gen.lang.elements import elementwise, lift, stack

@@ -14,17 +14,9 @@ from rasterloom.gen.identifiers import check_register_name
 from rasterloom.gen.ir import DatapathError, Record, pack, symbols, variable
 from rasterloom.gen.ir.along import Reduce, Slide, Take
 from rasterloom.gen.ir.buffers import Array, Iterated, Load, Prefix, Program, State, is_pointwise
-from rasterloom.gen.ir.graph import (
-    Axis,
-    Node,
-    Op,
-    Range,
-    Source,
-    attributed_to,
-    described,
-    node_budget,
-    reachable,
-)
+from rasterloom.gen.ir.graph import Axis, Node, Op, Range, described, reachable
+from rasterloom.gen.ir.limits import node_budget
+from rasterloom.gen.ir.source import Source, attributed_to
 from rasterloom.gen.job.compiler.graph import TRIP, graph_of
 from rasterloom.gen.job.compiler.nest import Compiled, CompiledNest
 from rasterloom.gen.job.compiler.search import best_plan

@@ -22,7 +22,8 @@ from rasterloom.gen.identifiers import (
     module_name,
 )
 from rasterloom.gen.ir import DatapathError, Record
-from rasterloom.gen.ir.graph import WIDEST_VALUE, Source, attributed_to
+from rasterloom.gen.ir.limits import WIDEST_VALUE
+from rasterloom.gen.ir.source import Source, attributed_to
 from rasterloom.gen.lang import display
 from rasterloom.gen.lang.context import current, is_tracing, tracing
 from rasterloom.gen.lang.design import Design

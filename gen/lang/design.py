@@ -32,7 +32,8 @@ from rasterloom.gen.errors import InputError
 from rasterloom.gen.identifiers import check_field_name, check_identifier
 from rasterloom.gen.ir import DatapathError, Record, as_expr, leaves, symbols
 from rasterloom.gen.ir.frames import Stage
-from rasterloom.gen.ir.graph import Node, Op, described, node_budget, reachable
+from rasterloom.gen.ir.graph import Node, Op, described, reachable
+from rasterloom.gen.ir.limits import node_budget
 from rasterloom.gen.lang import context
 from rasterloom.gen.lang.anchoring import anchor_all
 from rasterloom.gen.lang.axes import unstack

@@ -11,7 +11,7 @@ from rasterloom.gen.ir import DatapathError, Expr, Range, as_expr
 from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import Rounding, align
 from rasterloom.gen.ir.frames import Coefficient, frame_op
-from rasterloom.gen.ir.graph import require_budget, require_width
+from rasterloom.gen.ir.limits import require_budget, require_width
 from rasterloom.gen.lang import scalars
 from rasterloom.gen.lang.context import current, is_tracing
 from rasterloom.gen.lang.pixels import METHODS, Pixels

@@ -14,7 +14,8 @@ from rasterloom.gen.ir import DatapathError, Expr
 from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.arithmetic import arctangent, running_sums
 from rasterloom.gen.ir.expr import LARGEST_TABLE, Rounding, align
-from rasterloom.gen.ir.graph import Source, require_budget
+from rasterloom.gen.ir.limits import require_budget
+from rasterloom.gen.ir.source import Source
 from rasterloom.gen.lang import scalars
 from rasterloom.gen.lang.axes import require_unnamed
 from rasterloom.gen.lang.elements import elementwise, joined, lift, within_type

@@ -14,7 +14,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from rasterloom.gen.ir import DatapathError
 from rasterloom.gen.ir.expr import Rounding
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Grid, Margins
-from rasterloom.gen.ir.graph import Axis, require_budget
+from rasterloom.gen.ir.graph import Axis
+from rasterloom.gen.ir.limits import require_budget
 from rasterloom.gen.lang import display
 from rasterloom.gen.lang.context import is_tracing, trace
 from rasterloom.gen.lang.scalars import Overflow

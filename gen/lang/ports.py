@@ -8,7 +8,7 @@ import numpy as np
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import DatapathError, Expr
 from rasterloom.gen.ir.frames import WHOLE, Anchor
-from rasterloom.gen.ir.graph import WIDEST_VALUE
+from rasterloom.gen.ir.limits import WIDEST_VALUE
 from rasterloom.gen.ir.links import Link, Sent
 from rasterloom.gen.lang.pixels import Pixels
 from rasterloom.gen.lang.types import output_type

@@ -10,7 +10,8 @@ from rasterloom.gen.ir import DatapathError, Record
 from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import align
 from rasterloom.gen.ir.frames import Called
-from rasterloom.gen.ir.graph import Node, Op, Source, attributed_to, reachable
+from rasterloom.gen.ir.graph import Node, Op, reachable
+from rasterloom.gen.ir.source import Source, attributed_to
 from rasterloom.gen.lang.axes import unstack
 from rasterloom.gen.lang.context import is_tracing, trace
 from rasterloom.gen.lang.elements import lift, record

@@ -36,8 +36,8 @@ def common_grid(operands: Sequence[Pixels]) -> Grid | None:
     if len(grids) > 1:
         sizes = " and ".join(sorted(map(_described, grids)))
         raise DatapathError(
-            f"these are {sizes}; resize() one to the other's frame_size(), index a table, or take "
-            "a result from previous_frame()"
+            f"these are {sizes}; resize() one to the other's frame_size(), index a table by pixels "
+            "and not by a constant, or take a result from previous_frame()"
         )
     return grids.pop() if grids else None
 

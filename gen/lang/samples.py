@@ -48,8 +48,7 @@ def to_frame(image: Array, port: VideoPort, name: str, *, raw: bool = False) -> 
         is_port_data = fraction and image.dtype.kind in "iu"
         raise InputError(
             f"{name} holds values from {image.min()} to {image.max()}, beyond the core's "
-            f"{channel.bits}-bit input; raise {'--bits or ' * (not port.endless)}the input's type, "
-            "or rescale it"
+            f"{channel.bits}-bit input; rescale it, or use a wider input"
             + ", or give --raw-inputs if it holds a port's integers"
             * bool(is_port_data)
         )
@@ -116,7 +115,7 @@ def to_values(frame: Array, port: VideoPort, shape: tuple[int, ...]) -> Array:
 def integers_of(values: Array, kind: Type, name: str, *, raw: bool = False) -> Array:
     """The words of a buffer that holds `values` or, if `raw`, their underlying integers."""
     require_real(values, name)
-    port = VideoPort("", "", kind.channels[:1], endless=True)  # It has no frames, and no --bits.
+    port = VideoPort("", "", kind.channels[:1])
     integers = to_frame(values.reshape(1, -1, 1), port, name, raw=raw)
     return words_of(integers.reshape(values.shape), kind)
 

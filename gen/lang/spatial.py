@@ -21,7 +21,7 @@ from rasterloom.gen.ir.frames import (
     is_item,
     is_list,
 )
-from rasterloom.gen.ir.graph import require_budget
+from rasterloom.gen.ir.limits import require_budget
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.axes import require_unnamed, unstack
 from rasterloom.gen.lang.context import current, trace

@@ -9,8 +9,9 @@ import numpy as np
 from rasterloom.gen.backends.amaranth.chaining import numbered
 from rasterloom.gen.ir import DatapathError, Expr, Record, leaves, symbols
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Called, Stage, frame_op
-from rasterloom.gen.ir.graph import Op, attributed_to
+from rasterloom.gen.ir.graph import Op
 from rasterloom.gen.ir.records import layout_of
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.lang.anchoring import anchored, anchored_outputs
 from rasterloom.gen.lang.axes import NamedAxis, along, named_axes, unstack
 from rasterloom.gen.lang.context import current, trace, tracing

@@ -6,7 +6,7 @@ import numpy as np
 
 from rasterloom.gen.ir import DatapathError, Expr, Range
 from rasterloom.gen.ir.frames import WHOLE, Anchor, frame_op
-from rasterloom.gen.ir.graph import require_budget
+from rasterloom.gen.ir.limits import require_budget
 from rasterloom.gen.ir.streams import Decimated, Delayed
 from rasterloom.gen.lang.anchoring import anchored
 from rasterloom.gen.lang.context import current, trace

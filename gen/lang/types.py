@@ -12,7 +12,7 @@ import numpy as np
 from rasterloom.gen.ir import DatapathError, Expr, Range
 from rasterloom.gen.ir.along import hull
 from rasterloom.gen.ir.expr import align
-from rasterloom.gen.ir.graph import require_budget, require_width
+from rasterloom.gen.ir.limits import require_budget, require_width
 from rasterloom.gen.markup import bit_fields, notebook, table
 from rasterloom.gen.tracebacks import UserFramesOnly
 from rasterloom.hdl.video import Channel, rgb

@@ -14,7 +14,8 @@ from typing import NamedTuple, TypeAlias
 
 from rasterloom.gen.ir.arithmetic import extreme, maximum, minimum
 from rasterloom.gen.ir.expr import Expr, as_expr, confine, where
-from rasterloom.gen.ir.graph import Node, Op, Range, attributed_to, reachable
+from rasterloom.gen.ir.graph import Node, Op, Range, reachable
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.passes.schedule import components
 from rasterloom.gen.passes.sharing import share
 

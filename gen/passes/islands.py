@@ -13,8 +13,9 @@ from typing import NamedTuple
 from rasterloom.gen.ir import Expr, Range
 from rasterloom.gen.ir.along import Reduce
 from rasterloom.gen.ir.frames import Coefficient, Sum, frame_op
-from rasterloom.gen.ir.graph import Node, Op, attributed_to, reachable
+from rasterloom.gen.ir.graph import Node, Op, reachable
 from rasterloom.gen.ir.reductions import multiples
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.ir.streams import Delayed, Gathered, levels
 from rasterloom.gen.passes.rates import Pace
 from rasterloom.gen.passes.recurrences import units

@@ -24,7 +24,8 @@ from rasterloom.gen.ir.frames import (
     is_pointwise,
     shifted,
 )
-from rasterloom.gen.ir.graph import Node, Op, attributed_to, cone, substitute
+from rasterloom.gen.ir.graph import Node, Op, cone, substitute
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.model.logic import cells
 from rasterloom.gen.model.technology import is_memory_read
 from rasterloom.gen.passes.constraints import minimise

@@ -20,7 +20,9 @@ from typing import NamedTuple
 from rasterloom.gen.errors import InputError
 from rasterloom.gen.ir import DatapathError, Range, as_expr
 from rasterloom.gen.ir.frames import WHOLE, Anchor, Feedback, Inside
-from rasterloom.gen.ir.graph import MOST_OPERATIONS, Node, Op, attributed_to, reachable
+from rasterloom.gen.ir.graph import Node, Op, reachable
+from rasterloom.gen.ir.limits import MOST_OPERATIONS
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.ir.streams import Decimated, Delayed, Gathered, levels
 from rasterloom.gen.passes.recurrences import units
 from rasterloom.gen.passes.sharing import share

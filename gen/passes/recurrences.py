@@ -6,7 +6,8 @@ from dataclasses import replace
 from rasterloom.gen.ir import DatapathError, Expr
 from rasterloom.gen.ir.along import Below, Reduce, Slide, Stack, Take
 from rasterloom.gen.ir.frames import Anchor, Feedback, Reversed, Sum, frame_op
-from rasterloom.gen.ir.graph import Node, Op, attributed_to, reachable
+from rasterloom.gen.ir.graph import Node, Op, reachable
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.passes.geometry import Geometry
 from rasterloom.gen.passes.schedule import components
 

@@ -13,7 +13,8 @@ from itertools import groupby
 from math import floor
 from typing import TypeAlias
 
-from rasterloom.gen.ir.graph import DatapathError, Delay, Node, Op
+from rasterloom.gen.ir.graph import Delay, Node, Op
+from rasterloom.gen.ir.source import DatapathError
 from rasterloom.gen.model.technology import Technology, is_memory_read, latency
 from rasterloom.gen.passes.constraints import minimise
 from rasterloom.gen.progress import warn_once

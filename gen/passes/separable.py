@@ -22,9 +22,10 @@ from rasterloom.gen.ir.frames import (
     is_pointwise,
     shifted,
 )
-from rasterloom.gen.ir.graph import Node, Op, attributed_to, cone, substitute
+from rasterloom.gen.ir.graph import Node, Op, cone, substitute
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.ir.reductions import Kind, Term, combined, reductions
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.passes.geometry import Geometry
 from rasterloom.gen.passes.runs import Build, reduced_run
 from rasterloom.gen.passes.sharing import share

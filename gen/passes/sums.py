@@ -10,17 +10,9 @@ from rasterloom.gen.ir import Expr, pack, popcount, total, where
 from rasterloom.gen.ir.along import Reduce, Stack, along_op, hull, stacked
 from rasterloom.gen.ir.expr import FLAG, narrow
 from rasterloom.gen.ir.frames import COLUMNS, Coefficient, Shift, Sum
-from rasterloom.gen.ir.graph import (
-    INHERITED,
-    Axis,
-    Node,
-    Op,
-    attributed_to,
-    cone,
-    rewrite,
-    substitute,
-)
+from rasterloom.gen.ir.graph import INHERITED, Axis, Node, Op, cone, rewrite, substitute
 from rasterloom.gen.ir.reductions import Term, multiples
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.model.logic import REGISTER, cells, is_constant
 from rasterloom.gen.passes.folding import axis_of_sum
 from rasterloom.gen.passes.geometry import Geometry

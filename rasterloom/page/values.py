@@ -7,7 +7,8 @@ from typing import NamedTuple
 from rasterloom.gen.attribution import SHELL, owner
 from rasterloom.gen.core import Core
 from rasterloom.gen.ir.frames import Feedback
-from rasterloom.gen.ir.graph import WIRING, Axis, Node, Op, Range, Source, axes_of, reachable
+from rasterloom.gen.ir.graph import WIRING, Axis, Node, Op, Range, axes_of, reachable
+from rasterloom.gen.ir.source import Source
 from rasterloom.hdl.video import Channel
 
 _NO_VALUES = (Op.CONSTANT, Op.INPUT, Op.SETTING, Op.WRITE)

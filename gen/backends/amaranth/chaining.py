@@ -16,8 +16,9 @@ from rasterloom.gen.backends.amaranth.stencil import Schedule, stencil
 from rasterloom.gen.ir import DatapathError, Expr, Record, from_leaves, leaves, symbols
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import Called, Stage
-from rasterloom.gen.ir.graph import Node, Op, Source, reachable, rewrite
+from rasterloom.gen.ir.graph import Node, Op, reachable, rewrite
 from rasterloom.gen.ir.records import layout_of
+from rasterloom.gen.ir.source import Source
 from rasterloom.hdl.memory.pyramid import pass_settings
 from rasterloom.hdl.stream.chain import Chain, output_of
 from rasterloom.hdl.stream.layouts import largest

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from rasterloom.gen.backends.amaranth.naming import Names
 from rasterloom.gen.ir.axes import Axes
-from rasterloom.gen.ir.graph import Source
+from rasterloom.gen.ir.source import Source
 
 
 class Block:

@@ -11,7 +11,8 @@ from math import prod
 from operator import and_
 from typing import NamedTuple
 
-from rasterloom.gen.ir.graph import WIDEST_VALUE, WIRING, Node, Op
+from rasterloom.gen.ir.graph import WIRING, Node, Op
+from rasterloom.gen.ir.limits import WIDEST_VALUE
 from rasterloom.gen.ir.operators import compute
 
 _MOST_CASES = 512

@@ -25,8 +25,10 @@ from rasterloom.gen.ir import (
 from rasterloom.gen.ir.along import Slide
 from rasterloom.gen.ir.expr import narrow
 from rasterloom.gen.ir.frames import COLUMNS, ROWS, FrameSum, Ranked
-from rasterloom.gen.ir.graph import MOST_OPERATIONS, Node, Op, attributed_to
+from rasterloom.gen.ir.graph import Node, Op
+from rasterloom.gen.ir.limits import MOST_OPERATIONS
 from rasterloom.gen.ir.records import range_of
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.passes.alignment import Alignment, View
 from rasterloom.gen.passes.folding import Folding

@@ -11,7 +11,8 @@ from rasterloom.gen.ir import Expr, Loop, Range, Record, as_expr, leaves, previo
 from rasterloom.gen.ir.along import Index, Reduce, Stack
 from rasterloom.gen.ir.expr import FLAG, confine
 from rasterloom.gen.ir.frames import Anchor, Coefficient, Feedback
-from rasterloom.gen.ir.graph import Axis, Node, Op, attributed_to, named
+from rasterloom.gen.ir.graph import Axis, Node, Op
+from rasterloom.gen.ir.source import attributed_to, named
 from rasterloom.gen.ir.streams import Delayed, Gathered
 from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.passes.folding import Folding

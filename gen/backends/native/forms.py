@@ -7,9 +7,10 @@ from operator import add
 from rasterloom.gen.ir.along import Reduce, Skew, Slide, Stack, Take, hull, index
 from rasterloom.gen.ir.expr import Expr, as_expr, narrow, pack, total
 from rasterloom.gen.ir.frames import Coordinate, Fetch, Inside, Repeat, Sample, Shift, Sum
-from rasterloom.gen.ir.graph import Axis, Node, Op, attributed_to, reachable, rewrite, substitute
+from rasterloom.gen.ir.graph import Axis, Node, Op, reachable, rewrite, substitute
 from rasterloom.gen.ir.operators import compute
 from rasterloom.gen.ir.reductions import parts_of
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.passes.geometry import Extent, Geometry
 from rasterloom.gen.passes.separable import separate_windows
 from rasterloom.gen.passes.sharing import share

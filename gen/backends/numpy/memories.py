@@ -12,7 +12,8 @@ import numpy as np
 from rasterloom.gen.backends.numpy.numbers import Array
 from rasterloom.gen.ir.formulas import formula
 from rasterloom.gen.ir.frames import Feedback
-from rasterloom.gen.ir.graph import DatapathError, Node, Op
+from rasterloom.gen.ir.graph import Node, Op
+from rasterloom.gen.ir.source import DatapathError
 from rasterloom.gen.passes.geometry import Pair
 
 

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from rasterloom.gen.backends.numpy.axes import along_axes, positions
 from rasterloom.gen.ir import frames
 from rasterloom.gen.ir.along import Index, Stack, Take
-from rasterloom.gen.ir.graph import Axis, DatapathError, Node, Op, axes_of
+from rasterloom.gen.ir.graph import Axis, Node, Op, axes_of
 from rasterloom.gen.ir.operators import compute
+from rasterloom.gen.ir.source import DatapathError
 from rasterloom.gen.passes.geometry import Extent, Geometry, Pair
 
 Array = NDArray[Any]

@@ -10,8 +10,9 @@ from rasterloom.gen.ir import Expr, Range, Record, as_expr, lookup, maximum, pic
 from rasterloom.gen.ir.along import Index, Stack
 from rasterloom.gen.ir.expr import apply, confine
 from rasterloom.gen.ir.frames import Anchor, Sum
-from rasterloom.gen.ir.graph import Axis, Node, Op, attributed_to, reachable
+from rasterloom.gen.ir.graph import Axis, Node, Op, reachable
 from rasterloom.gen.ir.lanes import as_lanes
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.job.circuit.loops import Step, odometer, since
 from rasterloom.gen.job.compiler.loops import DependenceError, Lag, Loops, later
 

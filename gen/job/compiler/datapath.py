@@ -25,8 +25,9 @@ from rasterloom.gen.ir.along import Reduce, Slide
 from rasterloom.gen.ir.arithmetic import running_sums
 from rasterloom.gen.ir.buffers import Load, Prefix
 from rasterloom.gen.ir.expr import confine
-from rasterloom.gen.ir.graph import Axis, Node, Op, attributed_to
+from rasterloom.gen.ir.graph import Axis, Node, Op
 from rasterloom.gen.ir.lanes import as_lanes, gather
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.job.circuit.loops import odometer
 from rasterloom.gen.job.circuit.transpose import exchanged, transposed
 from rasterloom.gen.job.compiler.counters import Counters, Position, address, all_of, pointwise

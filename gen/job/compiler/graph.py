@@ -17,7 +17,8 @@ from rasterloom.gen.ir.buffers import (
     frame_node,
 )
 from rasterloom.gen.ir.expr import FLAG, confine
-from rasterloom.gen.ir.graph import Axis, Node, attributed_to, reachable, rewrite
+from rasterloom.gen.ir.graph import Axis, Node, reachable, rewrite
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.job.compiler.indexing import Indexing, position
 from rasterloom.gen.job.compiler.routes import Access
 from rasterloom.gen.job.compiler.savings import cheaper

@@ -22,8 +22,9 @@ from rasterloom.gen.ir import (
 )
 from rasterloom.gen.ir.along import Below, Index, Reduce, Slide, Stack, Take
 from rasterloom.gen.ir.expr import FLAG, confine, narrow
-from rasterloom.gen.ir.graph import Axis, Node, cone, named
+from rasterloom.gen.ir.graph import Axis, Node, cone
 from rasterloom.gen.ir.lanes import as_lanes, gather, lane_of, unpack_lanes
+from rasterloom.gen.ir.source import named
 from rasterloom.gen.ir.state import following
 from rasterloom.gen.passes.lanes.phases import Phases
 

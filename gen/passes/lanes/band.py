@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from rasterloom.gen.ir import Expr, Range, Store, divide_by, pick, where
 from rasterloom.gen.ir.expr import confine
-from rasterloom.gen.ir.graph import named
+from rasterloom.gen.ir.source import named
 from rasterloom.gen.passes.lanes.raster import Lag, Raster
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from rasterloom.gen.ir import Expr, any_of, as_expr, where
-from rasterloom.gen.ir.graph import named
+from rasterloom.gen.ir.source import named
 from rasterloom.gen.passes.lanes.pixels import PixelLanes, Values
 
 # Up to this far out, each replicated tap falls back on its neighbour. Beyond, a prefix tree takes

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from rasterloom.gen.ir import Expr, Loop, Range, Store, where
 from rasterloom.gen.ir.expr import FLAG
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
-from rasterloom.gen.ir.graph import WIDEST_VALUE, Axis, DatapathError, named
+from rasterloom.gen.ir.graph import Axis
 from rasterloom.gen.ir.lanes import pack_lanes, packed_range, unpack_lanes
+from rasterloom.gen.ir.limits import WIDEST_VALUE
+from rasterloom.gen.ir.source import DatapathError, named
 from rasterloom.gen.passes.lanes.phases import Digits
 from rasterloom.gen.passes.lanes.pixels import Values, pixel_axes
 from rasterloom.gen.passes.lanes.raster import Lag, Raster

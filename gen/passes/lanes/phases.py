@@ -5,7 +5,7 @@ from math import prod
 
 from rasterloom.gen.ir import Expr, Loop, Range, Register, any_of, divide_by, previous
 from rasterloom.gen.ir.expr import confine
-from rasterloom.gen.ir.graph import named
+from rasterloom.gen.ir.source import named
 from rasterloom.gen.passes.folding import Folding
 
 Digits = tuple[int, ...]  # of the phase: those with which a value changes

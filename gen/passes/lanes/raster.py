@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rasterloom.gen.ir import Expr, Loop, Range, Record, any_of, as_expr, previous, where
 from rasterloom.gen.ir.expr import confine
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
-from rasterloom.gen.ir.graph import named
+from rasterloom.gen.ir.source import named
 from rasterloom.gen.passes.folding import Folding
 from rasterloom.gen.passes.lanes.phases import Digits, Phases
 from rasterloom.gen.passes.lanes.pixels import PixelLanes

@@ -26,8 +26,9 @@ from rasterloom.gen.ir import (
 from rasterloom.gen.ir.along import Below, Index, Reduce, Skew, Slide, Stack, Take
 from rasterloom.gen.ir.expr import apply, confine
 from rasterloom.gen.ir.frames import COLUMNS, ROWS
-from rasterloom.gen.ir.graph import DatapathError, Delay, Node, Op, attributed_to
+from rasterloom.gen.ir.graph import Delay, Node, Op
 from rasterloom.gen.ir.lanes import pack_lanes, unpack_lanes
+from rasterloom.gen.ir.source import DatapathError, attributed_to
 from rasterloom.gen.passes.alignment import NEAR_EDGE, Alignment, is_place
 from rasterloom.gen.passes.geometry import Geometry, Pair
 from rasterloom.gen.passes.lanes.axes import AlongAxes

@@ -17,8 +17,9 @@ from rasterloom.gen.backends.amaranth.naming import Names, identifier
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
 from rasterloom.gen.export.files import elaborate
 from rasterloom.gen.export.verilog import to_verilog
-from rasterloom.gen.ir.graph import Axis, Op, named, reachable
+from rasterloom.gen.ir.graph import Axis, Op, reachable
 from rasterloom.gen.ir.lanes import as_lanes, gather, lane_of
+from rasterloom.gen.ir.source import named
 from rasterloom.gen.model.area import drivers
 from rasterloom.gen.model.area.operators import structure
 from rasterloom.sim.bench.cases import cases

@@ -16,9 +16,10 @@ from rasterloom.gen.backends.amaranth.offchip import OffChip
 from rasterloom.gen.backends.amaranth.stencil import Schedule, stencil
 from rasterloom.gen.ir import Expr, frames, leaves, symbols
 from rasterloom.gen.ir.expr import narrow
-from rasterloom.gen.ir.graph import Node, Op, attributed_to, rewrite
+from rasterloom.gen.ir.graph import Node, Op, rewrite
 from rasterloom.gen.ir.links import Hold as HoldLink
 from rasterloom.gen.ir.records import layout_of
+from rasterloom.gen.ir.source import attributed_to
 from rasterloom.gen.model.technology import Technology
 from rasterloom.gen.passes.dataflow import Dataflow, Flow, Step
 from rasterloom.gen.passes.network import INPUT_SIDES, Island
