@@ -14,6 +14,7 @@ from rasterloom.hdl.dma.edge import buffer_names
 from rasterloom.hdl.memory import MEMORY_FAULTS, PAGE_BYTES
 from rasterloom.sim.beats import Beats, Frame, to_beats
 from rasterloom.sim.bench import cases as streaming
+from rasterloom.sim.bench.framing_cases import every_end
 from rasterloom.sim.bench.sequences import (
     USUAL_HEIGHT,
     USUAL_WIDTH,
@@ -31,7 +32,7 @@ def cases(
 ) -> list[Case]:
     writers: dict[str, Any] = streaming.WHOLE_FRAMES | {
         "telling_frame_with_stalls": partial(streaming.telling, telling_width),
-        "every_end_of_a_word": streaming.every_end,
+        "every_end_of_a_word": every_end,
         "register_map": streaming.register_map,
         "one_job_in_its_time": _timed,
         "blocked_then_free": _blocked_then_free,
