@@ -14,6 +14,7 @@ from rasterloom.catalogue import CATALOGUE
 from rasterloom.gen.export.verilog import Verilog
 from rasterloom.gen.targets import TARGETS
 from rasterloom.gen.toolchain import tools
+from tests.tiny import tiny
 
 # Registers with a synchronous reset stay outside a multiplier.
 PRODUCTS = """
@@ -126,23 +127,12 @@ def combinational_outputs(folder, top):
     return (folder / "found").read_text().split()
 
 
-TINY = {"unroll": 1, "strip": 4, "axi_width": 64, "width": 12, "height": 6, "disparities": 3}
-TINY |= {"clock": 20, "window": 3, "patch": 3, "patches": 4, "angles": 2, "points": 16, "grid": 8}
-TINY |= {"derivative": "1,0,-1", "crosswise": "1,2,1", "weighting": 1, "polynomials": "7,5"}
-TINY |= {"pilots": [[1, 1, 1, -1], [1, -1, 1, 1]], "top": "core", "history": "memory"}
-TINY |= {"frame_store": "off-chip"}
-
-
 @pytest.mark.parametrize(
     "core",
     [pytest.param(n, marks=[pytest.mark.full] * (n not in ("sad", "scan"))) for n in CATALOGUE],
 )
 def test_no_input_reaches_an_output_without_a_register(core, tmp_path):
-    known = CATALOGUE[core].parameters.options()
-    given = {n: value for n, value in TINY.items() if n in known}
-    if not given.keys() & {"strip", "history", "frame_store"}:
-        given.pop("axi_width", None)
-    rasterloom.generate(core, tmp_path, **given)
+    rasterloom.generate(core, tmp_path, top="core", **tiny(core))
     assert combinational_outputs(tmp_path, "core") == []
 
 

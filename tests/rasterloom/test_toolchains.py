@@ -17,6 +17,7 @@ from rasterloom.gen.errors import ToolError
 from rasterloom.gen.toolchain import tools
 from tests.circuits import stream_through
 from tests.pages import follow, shell
+from tests.tiny import tiny
 
 JOB = {"unroll": 2, "strip": 4, "axi_width": 64, "width": 12, "height": 6, "disparities": 3}
 
@@ -28,20 +29,7 @@ def lint(*words):
 @pytest.mark.parametrize("core", CATALOGUE)
 @pytest.mark.full
 def test_every_core_passes_all_of_verilators_lint(cli, core):
-    tiny = JOB | {"unroll": 1, "clock": 20, "window": 3, "patch": 3, "patches": 4, "angles": 2}
-    tiny |= {"derivative": "1,0,-1", "crosswise": "1,2,1", "weighting": 1, "top": "linted"}
-    tiny |= {
-        "pilots": [[1, 1, 1, -1], [1, -1, 1, 1]],
-        "points": 16,
-        "grid": 8,
-        "frame_store": "off-chip",
-        "polynomials": "7,5",
-    }
-    known = CATALOGUE[core].parameters.options()
-    given = {n: value for n, value in tiny.items() if n in known}
-    if not given.keys() & {"strip", "frame_store"}:
-        given.pop("axi_width", None)
-    rasterloom.generate(core, ".", **given)
+    rasterloom.generate(core, ".", top="linted", **tiny(core))
     assert "%Warning" not in lint("-Wall", "-Wno-DECLFILENAME", "linted.v")
 
 
