@@ -22,6 +22,7 @@ PARTS = (
     "ports",
     "estimates",
     "closing",
+    "loops",
     "compiling",
     "native",
     "recordings",

@@ -27,7 +27,7 @@ HELD_OUT = (
 )
 LATE = tuple(
     f"benchmarks/timed_kernels.py:{name} --target ice40-hx8k {_FROZEN} --clock {clock}"
-    for name, clock in (("checksum", 81), ("automaton", 87), ("glow", 70))
+    for name, clock in (("checksum", 84), ("automaton", 93), ("glow", 70))
 )
 
 

@@ -1,17 +1,18 @@
-"""Routes small recurrences, and prints each one's clock beside that which the scheduler expects."""
+"""Routes small recurrences alone, each at the highest clock that the scheduler accepts for it."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from amaranth.hdl import Cat, ClockDomain, ClockSignal, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from benchmarks.ledger import Figure, verilog_hash
 from rasterloom.boards.flow import implement
 from rasterloom.gen import ir
 from rasterloom.gen.backends.amaranth.pipeline import Pipeline
-from rasterloom.gen.export.verilog import to_verilog
+from rasterloom.gen.export.verilog import Verilog, to_verilog
 from rasterloom.gen.ir import Expr, Range
 from rasterloom.gen.ir.graph import Axis
 from rasterloom.gen.ir.lanes import as_lanes, gather, lane_of
@@ -19,6 +20,7 @@ from rasterloom.gen.passes.retiming import SlowLoopError
 from rasterloom.gen.targets import TARGETS, Target
 
 BITS = 32
+DEVICES = {"ecp5-25f": "ECP5-25F", "ice40-hx8k": "iCE40HX8K"}
 
 
 def recurrence(step: Callable[[Expr, Expr], Expr], bits: int, interval: int, x: Expr) -> Expr:
@@ -102,14 +104,27 @@ def fastest(function: Callable[[Expr], Expr], target: Target) -> tuple[int, Pipe
     return clock, built(clock)
 
 
-def main() -> None:
-    for target in (TARGETS["ecp5-25f"], TARGETS["ice40-hx8k"]):
-        for name, function in LOOPS.items():
-            clock, pipeline = fastest(function, target)
-            verilog = to_verilog(Probe(pipeline), "probe")
-            report = implement(verilog, top="probe", target=target, clock_mhz=clock, route=True)
-            print(f"{target.name}, {name}: {clock} MHz, routed {report.fmax_mhz:.0f}", flush=True)
+@cache
+def scheduled(name: str, target: str) -> tuple[int, Verilog]:
+    """The clock of `fastest`, and the Verilog of its probe."""
+    clock, pipeline = fastest(LOOPS[name], TARGETS[target])
+    return clock, to_verilog(Probe(pipeline), "probe")
 
 
-if __name__ == "__main__":
-    main()
+def routed(name: str, target: str) -> dict[str, Any]:
+    clock, verilog = scheduled(name, target)
+    report = implement(verilog, top="probe", target=TARGETS[target], clock_mhz=clock, route=True)
+    return {"accepted_mhz": clock, "fmax_mhz": report.fmax_mhz}
+
+
+def hash_of_probe(name: str, target: str) -> str:
+    """With the clock, which may move while the registers stay."""
+    clock, verilog = scheduled(name, target)
+    return verilog_hash(f"{clock} {verilog.text}")
+
+
+FIGURES = tuple(
+    Figure(part, name, partial(routed, name, part), [name], partial(hash_of_probe, target=part))
+    for part in DEVICES
+    for name in LOOPS
+)

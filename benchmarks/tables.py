@@ -35,9 +35,10 @@ from rasterloom.verbs.board import BOARDS
 
 
 def options(*kinds: type[Options], beyond: type[Options] = Options) -> str:
-    """Those for recordings and for DMA, which most cores share, have tables of their own."""
+    """Those that most cores share, as for recordings and for DMA, have tables of their own."""
     listed = {n: o for kind in kinds for n, o in kind.options().items()}
     shared = {*beyond.options(), *(() if kinds == (FootageOptions,) else SeriesOptions.options())}
+    shared |= Parameters.options().keys() - {"clock"}  # whose default is each core's own
     if kinds != (EdgeParameters,):
         edge = EdgeParameters.options().keys() - Parameters.options().keys()
         shared |= {n for n in edge & listed.keys() if listed[n].added}

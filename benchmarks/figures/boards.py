@@ -24,7 +24,7 @@ def port_budgets() -> str:
 def edge_costs() -> str:
     keys = "logic_cells", "flip_flops", "block_rams", "cycles_per_frame"
     rows = (
-        (f"`{flags}`{mark(each)}", *(each[key] for key in keys), f"{each['fmax_mhz']:.1f}")
+        (f"`{flags}`{mark(each)}", *(f"{each[key]:,}" for key in keys), f"{each['fmax_mhz']:.1f}")
         for flags, each in load("ports")["edges"].items()
     )
     return table(("flags", "logic cells", "flip-flops", "block RAMs", "cycles", "MHz"), rows)

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchmarks.estimates import VOLUME
 from benchmarks.ledger import Recorded, load
+from benchmarks.loops import DEVICES, LOOPS
 from benchmarks.markdown import ROUTED, mark, routed, table, timed_on
 from benchmarks.waiting import RELEASE
 from benchmarks.windows import CLOCK, RESOLUTIONS
@@ -178,6 +179,18 @@ def closed_clocks() -> str:
     return table(("design", "missed by", "MHz of each schedule", "logic cells", "closed"), rows)
 
 
+def loop_clocks() -> str:
+    record = load("loops")
+
+    def row(name: str) -> tuple[str, ...]:
+        found = [record[device][name] for device in DEVICES]
+        clocks = (f"{each[key]:.0f}" for each in found for key in ("accepted_mhz", "fmax_mhz"))
+        return name + mark(*found), *clocks
+
+    header = (text for label in DEVICES.values() for text in (f"{label} accepts", "routed"))
+    return table(("loop", *header), map(row, LOOPS))
+
+
 FIGURES = (
     compile_times,
     waiting_times,
@@ -190,5 +203,6 @@ FIGURES = (
     window_grid,
     predicted_clocks,
     closed_clocks,
+    loop_clocks,
     estimates,
 )
