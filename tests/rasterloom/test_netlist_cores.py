@@ -86,10 +86,11 @@ def test_every_core_and_example_has_a_trial():
     assert {each.core for each in TRIALS if "target" not in each.given} == {*CATALOGUE, *KERNELS}
 
 
+# All of them take a quarter of an hour. CI has those that try a RAM's or a multiplier's model.
 @pytest.mark.full
 @pytest.mark.parametrize(
     "trial",
-    [pytest.param(e, marks=[pytest.mark.long] * (e.core in ("camera", "orb"))) for e in TRIALS],
+    [pytest.param(e, marks=[pytest.mark.long] * (not e.cells)) for e in TRIALS],
     ids=lambda each: f"{each.core}-{each.given.get('target', 'ecp5')}",
 )
 def test_the_netlist_equals_the_model(trial):

@@ -113,7 +113,7 @@ def test_view_takes_its_maps_from_general():
 @pytest.mark.parametrize(
     ("preset", "limits"), [("general", (8.8, 11, 17, 7.6)), ("best", (7.5, 9.5, 14.5, 5.6))]
 )
-@pytest.mark.full
+@pytest.mark.long
 def test_the_data_sets_stay_within_their_limits(data, preset, limits):
     given = {"preset": preset, "with_confidence": True, "opencv": False}
     results = [rasterloom.evaluate("stereo", data / name, **given) for name in SETS]
