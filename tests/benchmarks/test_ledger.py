@@ -2,6 +2,8 @@ import json
 import shlex
 from functools import partial
 from importlib import import_module
+from itertools import groupby
+from operator import attrgetter
 
 import pytest
 
@@ -122,8 +124,10 @@ def test_each_recorded_figure_is_one_that_is_measured(part):
 @pytest.mark.full
 @pytest.mark.parametrize("part", PARTS)
 def test_a_figure_that_is_not_marked_is_of_the_verilog_as_it_is_now(part, request):
+    """The first of each group. All of them take a quarter of an hour, which `--stale` spends."""
     records = Ledger(part)
-    claims = list(filter(records.claims_fresh, DECLARED[part]))
+    groups = groupby(filter(records.claims_fresh, DECLARED[part]), attrgetter("group"))
+    claims = [next(group) for _, group in groups]
     if any("CHESSBOARD" in str(each.designs) for each in claims):
         request.getfixturevalue("data")
     stale = [(each.group, each.name) for each in claims if not records.is_fresh(each)]
